@@ -1,0 +1,5 @@
+import sys
+
+from wordweave.cli import main
+
+sys.exit(main())

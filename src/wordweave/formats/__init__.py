@@ -1,0 +1,6 @@
+"""Reading and writing files. Nothing here knows of a model."""
+
+from wordweave.formats.reader import read_pairs
+from wordweave.formats.streams import PathLike, open_output, read_lines, staged_file
+
+__all__ = ["PathLike", "open_output", "read_lines", "read_pairs", "staged_file"]

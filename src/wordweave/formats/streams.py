@@ -1,0 +1,145 @@
+"""Bytes to lines, and output that appears whole or not at all."""
+
+import codecs
+import io
+import lzma
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import BinaryIO, TextIO, TypeAlias
+
+import webencodings
+from isal.isal_zlib import error as IsalError
+from xopen import xopen
+
+from wordweave.errors import InputError, UsageError, WordweaveError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+MAX_LINE = 4_000_000
+_CHUNK = 1 << 16
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def format_suffix(path: PathLike) -> str:
+    """The extension that names a file's format: `.tsv` for `corpus.TSV.gz`."""
+    name = Path(os.fspath(path).lower())
+    return name.with_suffix("").suffix if name.suffix in COMPRESSED_SUFFIXES else name.suffix
+
+
+@contextmanager
+def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
+    """A file or `-`, decompressed. Faults in reading it become errors that name it."""
+    try:
+        with (
+            nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as raw,
+            xopen(raw, "rb", threads=0) as stream,
+        ):
+            yield stream
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, IsalError) as error:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise InputError(f"Cannot read {display_name(path)}: {cause}.") from error
+
+
+def read_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """A file's text in chunks. A byte-order mark overrides `encoding`."""
+    try:
+        fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    except LookupError:
+        raise UsageError(
+            f"--encoding {encoding} is not known. Examples: utf-8, cp1252, utf-16-le."
+        ) from None
+    line = 1
+    with open_bytes(path) as stream:
+        try:
+            chunks = iter(lambda: stream.read(_CHUNK), b"")
+            for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
+                line += text.count("\n")
+                yield text
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            raise InputError(
+                f"{display_name(path)}, line {line}: the text is not {encoding.upper()}. "
+                "Name its encoding with --encoding, such as --encoding cp1252."
+            ) from None
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """Lines without their ends. Only a line feed ends a line."""
+    pending, count = "", 0
+    for text in read_text(path, encoding):
+        *lines, pending = (pending + text).split("\n")
+        if len(pending) > MAX_LINE:
+            raise InputError(
+                f"{display_name(path)}, line {count + len(lines) + 1}: no line feed in "
+                f"{MAX_LINE:,} characters. Give one record a line."
+            )
+        count += len(lines)
+        for line in lines:
+            yield line.removesuffix("\r")
+    if not count and "\r" in pending.strip():
+        raise InputError(
+            f"{display_name(path)} ends its lines with carriage returns alone. "
+            "Save it with Unix or Windows line ends."
+        )
+    if pending:
+        yield pending.removesuffix("\r")
+
+
+@contextmanager
+def staged_file(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` once all went well."""
+    final = Path(path)
+    if final.is_dir():
+        raise UsageError(f"The output {path} is a folder. Name a file.")
+    if final.exists() and not final.is_file():  # a pipe or device cannot be replaced
+        yield final
+        return
+    if final.exists() and any(_is_same_file(final, given) for given in inputs if given):
+        raise UsageError(f"The output {path} is also an input. Choose another name.")
+    final = final.resolve()
+    staged = final.with_name(f".{secrets.token_hex(4)}.{final.name[-100:]}")
+    try:
+        staged.touch(exist_ok=False)
+        if final.exists():
+            shutil.copymode(final, staged)
+        yield staged
+        staged.replace(final)
+    except OSError as error:
+        raise WordweaveError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if staged.exists():
+            staged.unlink()
+
+
+@contextmanager
+def open_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> Iterator[TextIO]:
+    """UTF-8 text to standard output, or to a file that is compressed if its name says so."""
+    if path is None or path == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    with (
+        staged_file(path, inputs) as staged,
+        xopen(staged, "wt", encoding="utf-8", newline="\n", threads=0) as stream,
+    ):
+        yield stream
+
+
+def _is_same_file(output: Path, given: PathLike) -> bool:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if given == "-" else Path(given).stat()
+    except OSError:
+        return False
+    return os.path.samestat(output.stat(), status)

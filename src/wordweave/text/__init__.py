@@ -1,0 +1,21 @@
+"""The data that flows through wordweave: pairs, sentences, spans, links and alignments."""
+
+from wordweave.text.alignment import Alignment, GoldPair, Indices, Link, Matrix, Tile
+from wordweave.text.sentence import Pair, Sentence, Side, Span, check_length
+from wordweave.text.words import is_punctuation, split_token
+
+__all__ = [
+    "Alignment",
+    "GoldPair",
+    "Indices",
+    "Link",
+    "Matrix",
+    "Pair",
+    "Sentence",
+    "Side",
+    "Span",
+    "Tile",
+    "check_length",
+    "is_punctuation",
+    "split_token",
+]
