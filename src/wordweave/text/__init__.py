@@ -1,11 +1,12 @@
 """The data that flows through wordweave: pairs, sentences, spans, links and alignments."""
 
-from wordweave.text.alignment import Alignment, GoldPair, Indices, Link, Matrix, Tile
+from wordweave.text.alignment import Alignment, Explanation, GoldPair, Indices, Link, Matrix, Tile
 from wordweave.text.sentence import Pair, Sentence, Side, Span, check_length
 from wordweave.text.words import is_punctuation, split_token
 
 __all__ = [
     "Alignment",
+    "Explanation",
     "GoldPair",
     "Indices",
     "Link",

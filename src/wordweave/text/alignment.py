@@ -38,6 +38,16 @@ class GoldPair(NamedTuple):
     possible: frozenset[Indices]
     """Links that are allowed but not required; none of them is sure."""
 
+    def stray_links(self) -> list[Indices]:
+        """Its own links that point past the end of a sentence."""
+        return self.outside(self.sure | self.possible)
+
+    def outside(self, links: Iterable[Indices]) -> list[Indices]:
+        if self.source is None or self.target is None:
+            return []
+        rows, columns = len(self.source), len(self.target)
+        return sorted((i, j) for i, j in links if i >= rows or j >= columns)
+
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
@@ -93,6 +103,17 @@ class Alignment:
                 for (i, j), confidence in zip(self.indices, confidences, strict=True)
             ],
         }
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Explanation:
+    """An alignment and the evidence for it, with a row for each source word."""
+
+    alignment: Alignment
+    cosine: Matrix
+    pmi: Matrix
+    probability: Matrix | None
+    """The learned head's probabilities, if the model has a head."""
 
 
 def pharaoh(indices: Iterable[Indices]) -> str:
