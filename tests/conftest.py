@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from wordweave import Aligner
 from wordweave.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,3 +40,9 @@ def run(capsys):
         return Result(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def aligner():
+    """A real model, which is downloaded once."""
+    return Aligner("fast")

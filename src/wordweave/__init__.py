@@ -1,5 +1,6 @@
 """Word alignment, lexicon mining and label projection for parallel text."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,11 @@ if TYPE_CHECKING:
     from wordweave.formats import read_pairs as read_pairs
     from wordweave.lexicon import Lexicon as Lexicon
     from wordweave.text import Alignment as Alignment
+
+# These libraries report home unless they are told not to before they load.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1", OPENVINO_TELEMETRY_OPTOUT="1", HF_HUB_DISABLE_TELEMETRY="1"
+)
 
 # Loaded on first use, so that importing the package, or asking for help, costs nothing.
 _HOMES = {

@@ -37,6 +37,12 @@ class Score:
     def f1(self) -> float:
         return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
 
+    def __str__(self) -> str:
+        return (
+            f"AER {self.aer:.2f}  precision {self.precision:.2f}  recall {self.recall:.2f}  "
+            f"F1 {self.f1:.2f}  ({self.pairs:,} pairs)"
+        )
+
     def to_dict(self) -> dict[str, float]:
         rates = {name: getattr(self, name) for name in ("aer", "precision", "recall", "f1")}
         return rates | asdict(self)

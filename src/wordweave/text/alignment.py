@@ -89,6 +89,14 @@ class Alignment:
         """Links such as `0-0 1-2`, over whitespace tokens or the tokens that were given."""
         return pharaoh(self.token_indices)
 
+    def to_table_row(self) -> str:
+        """Source words, target words and the links between them, as a gold file has them."""
+        sides = [
+            " ".join("_".join(word.split()) or "_" for word in sentence.words)
+            for sentence in (self.source, self.target)
+        ]
+        return "\t".join([*sides, pharaoh(self.indices)])
+
     def to_dict(self) -> dict[str, Any]:
         """The record that JSONL output holds."""
         confidences = self.confidences or (None,) * len(self.indices)
@@ -104,6 +112,11 @@ class Alignment:
             ],
         }
 
+    def _repr_svg_(self) -> str:
+        from wordweave.pictures import draw_links
+
+        return draw_links(self)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Explanation:
@@ -114,6 +127,11 @@ class Explanation:
     pmi: Matrix
     probability: Matrix | None
     """The learned head's probabilities, if the model has a head."""
+
+    def _repr_svg_(self) -> str:
+        from wordweave.pictures import draw_matrices
+
+        return draw_matrices(self)
 
 
 def pharaoh(indices: Iterable[Indices]) -> str:

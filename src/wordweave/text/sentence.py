@@ -66,6 +66,14 @@ class Sentence:
         """Each word's start and end."""
         return [(at, at + len(word)) for at, word in zip(self.starts, self.words, strict=True)]
 
+    def is_unspaced(self) -> bool:
+        """Whether some token holds three words with nothing between them, as in Chinese or Thai."""
+        numbers, words = self.token_numbers, self.words
+        return not self.text.isascii() and any(
+            numbers[k] == numbers[k + 2] and all(word[0].isalpha() for word in words[k : k + 3])
+            for k in range(len(words) - 2)
+        )
+
     def speaking_tokens(self) -> list[int | None]:
         """Each word's token number, or None for punctuation that merely clings to a word."""
         numbers = self.token_numbers

@@ -1,0 +1,112 @@
+"""A trained head as it is stored and run: one ONNX graph, and a description beside it."""
+
+import json
+import unicodedata
+import zlib
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordweave.encoders import PRESETS, Checkpoint, Encoded
+from wordweave.encoders.runtimes import Runner, onnx_runtime
+from wordweave.errors import ModelError
+from wordweave.text import Matrix, is_punctuation
+
+FORMAT_VERSION = 1
+DESCRIPTION_FILE = "head.json"
+GRAPH_FILE = "head.onnx"
+SHIPPED = Path(__file__).with_name("heads")
+
+
+@dataclass(frozen=True)
+class Description:
+    encoder: str
+    revision: str | None
+    fingerprint: str
+    """Of the encoder's weights, since its states mean nothing to a head trained on others."""
+    layers: list[int]
+    threshold: float
+    score_weights: list[float]
+    trained_on: str
+    format: int = FORMAT_VERSION
+
+    def save(self, folder: Path) -> None:
+        text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
+        (folder / DESCRIPTION_FILE).write_text(text + "\n", encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Head:
+    folder: Path
+    description: Description
+
+    @classmethod
+    def find(cls, model: str) -> Self | None:
+        """The head of a preset, or in a folder that `train` wrote."""
+        folder = SHIPPED / model if model in PRESETS else Path(model)
+        path = folder / DESCRIPTION_FILE
+        if not path.is_file():
+            return None
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"The head {folder} has format {fields['format']}, but this wordweave reads "
+                    f"up to format {FORMAT_VERSION}. Upgrade wordweave."
+                )
+            return cls(folder, Description(**fields))
+        except (ValueError, KeyError, TypeError) as error:
+            raise ModelError(
+                f"{path} does not describe a head ({error}). Train it again."
+            ) from error
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.find(self.description.encoder, self.description.revision)
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.fingerprint != self.description.fingerprint:
+            raise ModelError(
+                f"The head {self.folder} was trained on other weights than {checkpoint} has. "
+                "Restore that encoder, or train a head for this one."
+            )
+        _ = self._run  # a damaged graph fails now, and not in the middle of a stream
+
+    def __call__(self, source: Encoded, target: Encoded) -> Matrix:
+        """The probability of a link between each two words."""
+        return self._run(head_inputs(source, target))[0]
+
+    @cached_property
+    def _run(self) -> Runner:
+        path = self.folder / GRAPH_FILE
+        try:
+            return onnx_runtime(path.read_bytes())
+        except Exception as error:  # the runtime has errors of its own
+            raise ModelError(f"{path} is missing or damaged. Train the head again.") from error
+
+
+def head_inputs(source: Encoded, target: Encoded) -> dict[str, NDArray[Any]]:
+    """What every head of format 1 reads. All that follows from it lies in the head's own graph."""
+    inputs: dict[str, NDArray[Any]] = {}
+    for name, side in (("source", source), ("target", target)):
+        inputs[f"{name}_states"] = side.states
+        inputs[f"{name}_bounds"] = side.bounds
+        inputs[f"{name}_spellings"] = np.array(list(map(_spelling, side.words)), np.int64)
+    return inputs
+
+
+@lru_cache(maxsize=1 << 15)
+def _spelling(word: str) -> tuple[int, ...]:
+    """Hashes of the bare word and its first four letters; whether it is punctuation; a number."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    bare = "".join(
+        str(unicodedata.decimal(letter, letter))  # type: ignore[arg-type]
+        for letter in letters
+        if not unicodedata.combining(letter) and unicodedata.category(letter) != "Cf"
+    )
+    hashes = zlib.crc32(bare.encode()), zlib.crc32(bare[:4].encode())
+    return *hashes, is_punctuation(word), any(map(str.isdecimal, bare))

@@ -1,0 +1,1 @@
+"""Making heads. Only this part of alignment needs PyTorch."""

@@ -1,0 +1,35 @@
+from json import dumps
+from typing import Literal
+
+from wordweave.errors import InputError
+
+
+def score(
+    gold: str,
+    predicted: str,
+    /,
+    *,
+    gold_base: Literal[0, 1] | None = None,
+    json: bool = False,
+    encoding: str = "utf-8",
+) -> None:
+    """Compare links with gold links: AER, precision, recall and F1, in percent.
+
+    Example: wordweave align gold.tsv | wordweave score gold.tsv -
+
+    Args:
+        gold: Lines of links such as 0-0 1p2, alone or after two columns of text; or NAACL's form.
+        predicted: A line of links for each pair, counted from 0, or - for standard input.
+        gold_base: The number of the gold's first word. The default is 1 for NAACL, else 0.
+        json: Print one JSON object, with the counts too.
+        encoding: The files' encoding. A byte-order mark overrides it.
+    """
+    from wordweave import alignment
+    from wordweave.formats import read_gold, read_links
+
+    pairs, links = read_gold(gold, gold_base, encoding), list(read_links(predicted, encoding))
+    try:
+        result = alignment.score(pairs, links)
+    except InputError as error:
+        raise InputError(f"{predicted} against {gold}: {error}") from None
+    print(dumps(result.to_dict()) if json else result)

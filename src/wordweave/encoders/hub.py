@@ -1,0 +1,65 @@
+"""A model's files from the Hugging Face hub, which is asked only for what is not yet on disk."""
+
+import logging
+import sys
+from pathlib import Path
+
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    RemoteEntryNotFoundError,
+)
+
+from wordweave.errors import ModelError
+
+log = logging.getLogger(__name__)
+
+
+def fetch(repository: str, revision: str | None, filename: str) -> Path | None:
+    """Where the file is on disk, or None if the repository has no such file."""
+    try:
+        known = try_to_load_from_cache(repository, filename, revision=revision)
+        return _download(repository, revision, filename) if known is None else _path(known)
+    except RemoteEntryNotFoundError:
+        return None
+    except Exception as error:  # the hub's client passes on the faults of its own dependencies
+        raise ModelError(_describe(error, repository)) from error
+
+
+def _path(known: object) -> Path | None:
+    return Path(known) if isinstance(known, str) else None
+
+
+def _download(repository: str, revision: str | None, filename: str) -> Path:
+    from huggingface_hub.utils import disable_progress_bars
+
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    size = hf_hub_download(repository, filename, revision=revision, dry_run=True).file_size
+    if size > 1e6:
+        message = "Downloading %s of %s (%.0f MB) to %s. This happens once."
+        log.info(message, filename, repository, size / 1e6, constants.HF_HUB_CACHE)
+    return Path(hf_hub_download(repository, filename, revision=revision))
+
+
+def _describe(error: BaseException, repository: str) -> str:
+    causes = [error]
+    while causes[-1].__cause__:
+        causes.append(causes[-1].__cause__)
+    for cause in causes:
+        refused = isinstance(cause, HfHubHTTPError) and cause.response.status_code in (
+            401,
+            403,
+            404,
+        )
+        if refused or isinstance(cause, HFValidationError):
+            return (
+                f"No model is named {repository!r}, or it needs a login. "
+                "Give best, fast, a name on the Hugging Face hub, or a folder."
+            )
+    reason = getattr(causes[-1], "strerror", None) or str(causes[-1]).partition("\n")[0]
+    return (
+        f"Cannot download {repository}: {reason.rstrip('.')}. The first run needs the network, "
+        f"and room in {constants.HF_HUB_CACHE}. Run it again, or give a folder as the model."
+    )

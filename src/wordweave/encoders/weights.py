@@ -1,0 +1,75 @@
+"""A BERT's weights, read piece by piece, so that its table of embeddings is never loaded."""
+
+import hashlib
+import json
+import re
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordweave.encoders.protocol import Floats, Integers
+from wordweave.errors import ModelError
+
+_WORDS = "embeddings.word_embeddings.weight"
+
+
+class Weights:
+    """A safetensors file. It is read, not mapped, since mapped pages pile up as resident memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            size = path.stat().st_size
+            with path.open("rb") as file:
+                self._start = 8 + int.from_bytes(file.read(8), "little")
+                header = json.loads(file.read(min(self._start - 8, 10**8)))
+            self._tensors = {_plain(k): v for k, v in header.items() if k != "__metadata__"}
+            if self._start + max(v["data_offsets"][1] for v in self._tensors.values()) > size:
+                raise ValueError("it is cut short")
+        except (ValueError, KeyError, AttributeError, TypeError) as error:
+            raise ModelError(f"{path} is damaged ({error}). Delete it and try again.") from error
+
+    def __getitem__(self, name: str) -> Floats:
+        offset, dtype, shape = self._locate(name)
+        values = np.fromfile(self._path, dtype, prod(shape), offset=offset)
+        return values.astype(np.float32, copy=False).reshape(shape)
+
+    def embeddings(self, ids: Integers) -> Floats:
+        offset, dtype, (vocabulary, channels) = self._locate(_WORDS)
+        distinct, places = np.unique(ids, return_inverse=True)
+        if distinct[-1] >= vocabulary:
+            raise ModelError(f"{self._path} has fewer embeddings than its tokenizer has subwords.")
+        row, rows = channels * dtype.itemsize, []
+        with self._path.open("rb", buffering=0) as file:
+            for number in distinct.tolist():
+                file.seek(offset + number * row)
+                rows.append(file.read(row))
+        table = np.frombuffer(b"".join(rows), dtype).reshape(-1, channels)
+        return table[places].astype(np.float32, copy=False)
+
+    def fingerprint(self) -> str:
+        """A digest of the start of each tensor. Any training changes some of those."""
+        digest = hashlib.sha256()
+        with self._path.open("rb", buffering=0) as file:
+            for _, tensor in sorted(self._tensors.items()):
+                start, end = tensor["data_offsets"]
+                file.seek(self._start + start)
+                digest.update(file.read(min(end - start, 1024)))
+        return digest.hexdigest()[:16]
+
+    def _locate(self, name: str) -> tuple[int, np.dtype[Any], list[int]]:
+        tensor = self._tensors.get(name)
+        if tensor is None or tensor["dtype"] not in ("F32", "F16", "BF16"):
+            raise ModelError(f"{self._path} has no floating-point tensor {name}, as a BERT must.")
+        if tensor["dtype"] == "BF16":
+            import ml_dtypes  # noqa: F401  (teaches NumPy the type)
+        dtype = {"F32": "<f4", "F16": "<f2", "BF16": "bfloat16"}[tensor["dtype"]]
+        return self._start + tensor["data_offsets"][0], np.dtype(dtype), tensor["shape"]
+
+
+def _plain(name: str) -> str:
+    """A tensor's name without the prefix of a task's model, and without TensorFlow's spelling."""
+    name = re.sub(r"^\w+\.(?=embeddings\.|encoder\.|pooler\.)", "", name)
+    return name.replace(".gamma", ".weight").replace(".beta", ".bias")
