@@ -1,0 +1,85 @@
+"""Arrays kept in the store in chunks, so that a slice costs the same however long they are."""
+
+import sqlite3
+import tempfile
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+_CHUNK_BYTES = 1 << 15
+MAX_RESIDENT_BYTES = 1 << 28
+
+
+def scratch(length: int, dtype: DTypeLike, folder: Path) -> Array:
+    """Zeros. A large array is mapped from a nameless file, so the system may page it out."""
+    size = length * np.dtype(dtype).itemsize
+    if size <= MAX_RESIDENT_BYTES:
+        return np.zeros(length, dtype)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        # A full disk must fail here. Under a mapping, it would kill the process.
+        for start in range(0, size, 1 << 24):
+            file.write(bytes(min(1 << 24, size - start)))
+        file.flush()
+        return np.asarray(np.memmap(file, dtype, "r+", shape=(length,)))
+
+
+class StoredArray:
+    def __init__(
+        self, db: sqlite3.Connection, owner: int, name: str, dtype: DTypeLike, table: str = "arrays"
+    ) -> None:
+        self._db, self._key, self._table = db, (owner, name), table
+        self._rows = f"FROM {table} WHERE owner = ? AND name = ?"
+        self.dtype = np.dtype(dtype)
+        self._step = _CHUNK_BYTES // self.dtype.itemsize
+
+    def __len__(self) -> int:
+        query = f"SELECT chunk, length(bytes) {self._rows} ORDER BY chunk DESC LIMIT 1"
+        chunk, size = self._db.execute(query, self._key).fetchone() or (0, 0)
+        return int(chunk * self._step + size // self.dtype.itemsize)
+
+    def read(self, start: int = 0, stop: int | None = None, out: Array | None = None) -> Array:
+        """The items from `start` to `stop`, which must exist."""
+        start, stop = int(start), len(self) if stop is None else int(stop)
+        out = np.empty(stop - start, self.dtype) if out is None else out
+        # Plain bytes are copied much faster than records.
+        target, size = out.view(np.uint8).data, self.dtype.itemsize
+        query = f"SELECT chunk, bytes {self._rows} AND chunk BETWEEN ? AND ?"
+        chunks = (start // self._step, (stop - 1) // self._step)
+        for chunk, content in self._db.execute(query, (*self._key, *chunks)):
+            at = (chunk * self._step - start) * size
+            part = memoryview(content)[max(-at, 0) : (stop - start) * size - at]
+            target[max(at, 0) : max(at, 0) + len(part)] = part
+        return out
+
+    def search(self, value: int) -> tuple[int, Array]:
+        """In a sorted array: how many items are at most `value`, and the last of them, if any."""
+        low, high = 0, -(-len(self) // self._step)
+        while high - low > 1:
+            middle = (low + high) // 2
+            first = self.read(middle * self._step, middle * self._step + 1)
+            low, high = (middle, high) if first[0] <= value else (low, middle)
+        chunk = self.read(low * self._step, min(len(self), (low + 1) * self._step))
+        count = int(np.searchsorted(chunk, value, "right"))
+        return low * self._step + count, chunk[:count][-1:]
+
+    def write(self, items: Array, start: int = 0) -> None:
+        """Replace everything from `start` on."""
+        chunk = start // self._step
+        items = np.ascontiguousarray(items, self.dtype)
+        if start % self._step:
+            items = np.concatenate([self.read(chunk * self._step, start), items])
+        self._db.execute(f"DELETE {self._rows} AND chunk >= ?", (*self._key, chunk))
+        self._db.executemany(
+            f"INSERT INTO {self._table} VALUES (?, ?, ?, ?)",
+            (
+                (*self._key, number, items[at : at + self._step].view(np.uint8).data)
+                for number, at in enumerate(range(0, len(items), self._step), chunk)
+            ),
+        )
+
+    def append(self, items: Array) -> None:
+        self.write(items, len(self))

@@ -1,0 +1,190 @@
+"""The candidate search, which all rankings share: tally the spans that a unit's group proposes."""
+
+import numpy as np
+from numba import njit
+
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.groups import MARK, Groups
+from wordweave.lexicon.links import CERTAIN
+from wordweave.lexicon.pages import EXAMPLES
+from wordweave.lexicon.spans import PROPOSAL, ROOM, every_span, linked_spans
+from wordweave.lexicon.stream import Stream
+from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS
+from wordweave.lexicon.vocabulary import BOUNDARY
+
+CANDIDATE = np.dtype(
+    [
+        ("group", np.int32),
+        ("length", np.int32),
+        ("count", np.int32),
+        ("seen", np.int32),  # how many of the unit's places were looked at
+        ("voters", np.float32),  # how many of them could vote
+        ("votes", np.float32),
+        ("exact", np.float32),
+        ("unit_start", np.uint32),  # where the unit has its usual spelling
+        ("start", np.uint32),  # where the candidate has
+        ("places", np.uint32, EXAMPLES),
+        ("offsets", np.int16, EXAMPLES),
+    ],
+    align=True,
+)
+_TALLY = np.dtype(
+    [
+        ("hash", np.int64),
+        ("spelling", np.int64),
+        ("lead", np.int32),
+        ("count", np.int32),
+        ("start", np.uint32),
+        ("latest", np.uint32),
+        ("votes", np.float32),
+        ("exact", np.float32),
+        ("row", np.int64),
+    ]
+)
+_MAX_PROPOSALS = 1 << 18
+_LEAST_TRUST = 25
+_MIXER = 0x2545F4914F6CDD1D
+
+
+def search(stream: Stream, groups: Groups, most: int, *, linked: bool, least: int = 2) -> Array:
+    """For each group, the candidates with most votes among those proposed `least` times or more.
+
+    If `linked`, a pair proposes the spans that its links allow. Otherwise it proposes them all.
+    All groups must be of one side.
+    """
+    side = int(len(groups.places) and stream.words[stream.ranks[groups.places[0]]][0])
+    found = np.empty(len(groups.lengths) * most, CANDIDATE)
+    text = (stream.ranks, stream.spellings, stream.usual_spellings, stream.links)
+    return found[: _search(*text, groups, side, linked, most, least, found)]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _search(ranks, spellings, usual, links, groups, side, linked, most, least, found):
+    proposals, tallies = np.empty(_MAX_PROPOSALS, PROPOSAL), np.empty(_MAX_PROPOSALS + 1, _TALLY)
+    slots, room = np.empty(4 * _MAX_PROPOSALS, np.int32), np.empty(ROOM)
+    best, merits, rows = np.empty(most + 1, np.int64), np.empty((most, EXAMPLES), np.float32), 0
+    for group in range(len(groups.lengths)):
+        length, proposed, seen, voters = groups.lengths[group], 0, 0, 0.0
+        unit, previous = tallies[-1], -1
+        unit["lead"] = 0
+        for k in range(groups.starts[group], groups.starts[group + 1]):
+            if proposed > _MAX_PROPOSALS - MAX_SIDE_WORDS * MAX_UNIT_WORDS:
+                break
+            place, seen = groups.places[k], seen + 1
+            _elect_spelling(unit, ranks, spellings, usual, place, length)
+            if linked and links[place]["trust"] >= _LEAST_TRUST:
+                voters += links[place]["trust"] / CERTAIN
+                proposed = linked_spans(ranks, links, place, length, proposals, proposed, room)
+            elif not linked and not _in_one_sentence(spellings, previous, place):
+                voters, previous = voters + 1, place
+                proposed = every_span(ranks, spellings, place, side, proposals, proposed)
+
+        distinct = _tally(ranks, proposals, proposed, tallies, slots)
+        # A unit with some evidence gets an answer even if no two of its places agree.
+        kept = _select(tallies, distinct, least, linked and voters >= 2 * least, best)
+        for k in range(kept):
+            tallies[best[k]]["row"] = k
+            for example in range(EXAMPLES):
+                merits[k, example] = -1
+                found[rows + k]["places"][example] = found[rows + k]["offsets"][example] = 0
+        for k in range(proposed if kept else 0):
+            span = proposals[k]
+            tally = tallies[span["candidate"]]
+            if tally["row"] >= 0:
+                _elect_spelling(tally, ranks, spellings, usual, span["start"], span["length"])
+                found[rows + tally["row"]]["length"] = span["length"]
+                _offer_example(found[rows + tally["row"]], merits, tally["row"], span)
+        for k in range(kept):
+            row, tally = found[rows + k], tallies[best[k]]
+            row["group"], row["seen"], row["voters"] = group, seen, voters
+            row["count"], row["votes"], row["exact"] = (
+                tally["count"],
+                tally["votes"],
+                tally["exact"],
+            )
+            row["unit_start"], row["start"] = unit["start"], tally["start"]
+        rows += kept
+    return rows
+
+
+@njit(inline="always")
+def _in_one_sentence(spellings, earlier, place):
+    while spellings[place] != BOUNDARY:
+        place -= 1
+    return place < earlier
+
+
+@njit(inline="always")
+def _tally(ranks, proposals, proposed, tallies, slots):
+    """Sum the proposals of like words. One place votes for a candidate once."""
+    size, distinct = 4, 0
+    while size < 2 * proposed:
+        size *= 2
+    for slot in range(size):
+        slots[slot] = -1
+    for k in range(proposed):
+        span, words = proposals[k], 0
+        for word in range(span["start"], span["start"] + span["length"]):
+            words = (words ^ (words >> 29) ^ ranks[word]) * _MIXER
+        slot = (words >> 40) & (size - 1)
+        while slots[slot] >= 0 and tallies[slots[slot]]["hash"] != words:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], tally, distinct = distinct, tallies[distinct], distinct + 1
+            tally["hash"], tally["row"] = words, -1
+            tally["count"] = tally["lead"] = tally["latest"] = tally["votes"] = tally["exact"] = 0
+        span["candidate"], tally = slots[slot], tallies[slots[slot]]
+        if tally["latest"] != span["place"]:
+            tally["latest"] = span["place"]
+            tally["count"] += 1
+            tally["votes"] += span["vote"]
+            tally["exact"] += span["exact"]
+    return distinct
+
+
+@njit(inline="always")
+def _select(tallies, distinct, least, needs_answer, best):
+    """Keep the candidates with most votes in `best`, in order. Gives how many there are."""
+    kept, leader = 0, 0
+    for k in range(distinct):
+        votes = tallies[k]["votes"]
+        if votes > tallies[leader]["votes"]:
+            leader = k
+        if tallies[k]["count"] >= least:
+            at = kept
+            while at and tallies[best[at - 1]]["votes"] < votes:
+                best[at], at = best[at - 1], at - 1
+            best[at], kept = k, min(kept + 1, len(best) - 1)
+    if needs_answer and distinct and not kept:
+        best[0], kept = leader, 1
+    return kept
+
+
+@njit(inline="always")
+def _elect_spelling(tally, ranks, spellings, usual, start, length):
+    """Boyer and Moore's majority vote. After a mark, the first word's case is not believed."""
+    opens = ranks[start - 1] == MARK
+    spelling, weight = (
+        np.int64(usual[ranks[start]] if opens else spellings[start]),
+        1 if opens else 16,
+    )
+    for word in range(start + 1, start + length):
+        spelling = spelling * _MIXER + spellings[word]
+    if tally["lead"] and spelling == tally["spelling"]:
+        tally["lead"] += weight
+    elif tally["lead"] >= weight:
+        tally["lead"] -= weight
+    else:
+        tally["spelling"], tally["start"], tally["lead"] = spelling, start, weight - tally["lead"]
+
+
+@njit(inline="always")
+def _offer_example(row, merits, k, span):
+    """Keep the surest examples, and of those the ones in the shortest sentences."""
+    offset = span["start"] - span["place"]
+    merit, worst = span["exact"] / (1 + abs(offset) / 100), 0
+    for example in range(1, EXAMPLES):
+        if merits[k, example] < merits[k, worst]:
+            worst = example
+    if merit > merits[k, worst]:
+        merits[k, worst], row["places"][worst], row["offsets"][worst] = merit, span["place"], offset

@@ -1,0 +1,176 @@
+"""What went in: distinct pairs, and a ledger of the sources that hold them."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Literal, TypeAlias
+
+import numpy as np
+from xxhash import xxh3_64_intdigest, xxh3_128_digest
+
+from wordweave.errors import InputError, UsageError
+from wordweave.lexicon.arrays import Array, StoredArray
+from wordweave.lexicon.store import Store
+from wordweave.lexicon.units import MAX_SIDE_WORDS, piece_spans, tidy
+from wordweave.text import Side
+
+log = logging.getLogger(__name__)
+
+Method: TypeAlias = Literal["statistical", "mcopsa", "neural"]
+
+_BATCH = 100_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """One call of `add`."""
+
+    number: int
+    name: str
+    languages: tuple[str, str]
+    read: int
+    """Its records, with empty and repeated ones."""
+    pairs: int
+    """Its distinct pairs."""
+    new: int
+    """Those that the lexicon did not hold before."""
+    added: str
+    """When, in UTC."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """All pairs of two languages, which stand in alphabetical order."""
+
+    store: Store
+    number: int
+    languages: tuple[str, str]
+    method: Method
+    derivation: int
+
+    def record(
+        self, pairs: Iterable[tuple[Side, Side]], name: str, swapped: bool
+    ) -> tuple[Source, Array]:
+        """Keep the pairs. Gives their source, and the sorted digests of all of them."""
+        db, rows, read, new = self.store.db, _rows(pairs, swapped, self.number, name), 0, 0
+        parts = [np.empty(0, "<i8")]
+        while batch := list(islice(rows, _BATCH)):
+            read += len(batch)
+            kept = {row[1]: row for row in batch if row}
+            parts.append(np.sort(np.fromiter(kept, "<i8", len(kept))))
+            ordered = map(kept.__getitem__, parts[-1].tolist())
+            new += db.executemany("INSERT OR IGNORE INTO pairs VALUES (?,?,?,?)", ordered).rowcount
+        digests = np.sort(np.concatenate(parts))
+        if not len(digests):
+            raise InputError(f"{name} has no pair with text on both sides, so nothing was added.")
+        digests = digests[np.append(True, digests[1:] != digests[:-1])]
+        fingerprint = xxh3_128_digest(digests.tobytes())
+        query = "SELECT id FROM sources WHERE corpus = ? AND fingerprint = ?"
+        (number,) = db.execute(query, (self.number, fingerprint)).fetchone() or (None,)
+        if number is None:
+            added = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
+            row = (self.number, name, swapped, read, len(digests), new, added, fingerprint)
+            number = db.execute("INSERT INTO sources VALUES (NULL,?,?,?,?,?,?,?,?)", row).lastrowid
+            self._holdings(number).write(digests)
+        source = next(source for source in sources(self.store) if source.number == number)
+        return Source(**vars(source) | {"read": read, "new": new}), digests
+
+    def forget(self, source: Source) -> bool:
+        """Take out a source, and the pairs that no other holds. Tells if the corpus still exists."""
+        db, orphans = self.store.db, self._holdings(source.number).read()
+        db.execute("DELETE FROM sources WHERE id = ?", (source.number,))
+        db.execute("DELETE FROM holdings WHERE owner = ?", (source.number,))
+        others = db.execute("SELECT id FROM sources WHERE corpus = ?", (self.number,)).fetchall()
+        for (other,) in others:
+            orphans = np.setdiff1d(orphans, self._holdings(other).read(), assume_unique=True)
+        for table in ("pairs", "aligned"):
+            keys = ((self.number, int(digest)) for digest in orphans)
+            db.executemany(f"DELETE FROM {table} WHERE corpus = ? AND digest = ?", keys)
+        if not others:
+            db.execute("DELETE FROM corpora WHERE id = ?", (self.number,))
+        return bool(others)
+
+    def pair(self, digest: int) -> tuple[str, str]:
+        query = "SELECT first, second FROM pairs WHERE corpus = ? AND digest = ?"
+        first, second = self.store.db.execute(query, (self.number, int(digest))).fetchone()
+        return first, second
+
+    def rows(self) -> Iterator[tuple[int, str, str]]:
+        """Every digest and pair, in an order that does not depend on how they were added."""
+        query = "SELECT digest, first, second FROM pairs WHERE corpus = ? ORDER BY digest"
+        return self.store.db.execute(query, (self.number,))
+
+    def _holdings(self, source: int) -> StoredArray:
+        return StoredArray(self.store.db, source, "digests", "<i8", "holdings")
+
+
+def corpora(store: Store) -> list[Corpus]:
+    rows = store.db.execute("SELECT * FROM corpora ORDER BY first, second")
+    return [Corpus(store, number, (a, b), *rest) for number, a, b, *rest in rows]
+
+
+def corpus_of(store: Store, languages: tuple[str, str]) -> Corpus:
+    """The corpus of two languages, which is begun if there is none."""
+    ordered = (min(languages), max(languages))
+    for corpus in corpora(store):
+        if corpus.languages == ordered:
+            return corpus
+    store.db.execute("INSERT INTO corpora VALUES (NULL, ?, ?, 'statistical', 0)", ordered)
+    return corpus_of(store, ordered)
+
+
+def source_called(store: Store, label: int | str) -> Source:
+    """The source with this number or, failing that, this name."""
+    held = sources(store)
+    found = [source for source in held if str(source.number) == str(label)]
+    found = found or [source for source in held if source.name == label]
+    if len(found) != 1:
+        raise InputError(
+            f"{store.name} has {len(found) or 'no'} sources called {label}. "
+            "Give a number from `wordweave lexicon sources`."
+        )
+    return found[0]
+
+
+def sources(store: Store) -> list[Source]:
+    rows = store.db.execute(
+        "SELECT sources.id, name, first, second, swapped, read, pairs, new, added "
+        "FROM sources JOIN corpora ON corpora.id = corpus ORDER BY sources.id"
+    )
+    return [
+        Source(number, name, (b, a) if swapped else (a, b), *rest)
+        for number, name, a, b, swapped, *rest in rows
+    ]
+
+
+def side_text(side: Side) -> str:
+    return side if isinstance(side, str) else " ".join(side)
+
+
+def is_too_long(text: str) -> bool:
+    return len(text) > MAX_SIDE_WORDS and (
+        len(text) > 100 * MAX_SIDE_WORDS or len(piece_spans(text)) > MAX_SIDE_WORDS
+    )
+
+
+def _rows(
+    pairs: Iterable[tuple[Side, Side]], swapped: bool, corpus: int, name: str
+) -> Iterator[tuple[int, int, str, str] | None]:
+    """A row for each pair, or None for one that cannot serve."""
+    for number, pair in enumerate(pairs, 1):
+        try:
+            first, second = () if isinstance(pair, str) else pair
+            first, second = tidy(side_text(first)), tidy(side_text(second))
+            if swapped:
+                first, second = second, first
+            digest = xxh3_64_intdigest(f"{first}\t{second}".encode()) - (1 << 63)
+        except (TypeError, ValueError) as error:
+            raise UsageError(f"{name}, pair {number}: expected two texts ({error}).") from None
+        if is_too_long(first) or is_too_long(second):
+            message = "%s, pair %d: a side has more than %d words, so it is left out. Split it up."
+            log.warning(message, name, number, MAX_SIDE_WORDS)
+            yield None
+        else:
+            yield (corpus, digest, first, second) if first and second else None

@@ -1,0 +1,102 @@
+"""Finds every unit that the text repeats, with the places where it stands."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from wordweave.lexicon.units import MAX_UNIT_WORDS
+
+MARK = 0
+"""The rank of punctuation and of boundaries. Words rank from 1, by side and then alphabetically."""
+MAX_GROUP = 10_000
+"""A unit that is more frequent is judged on an even sample."""
+
+
+class Groups(NamedTuple):
+    """Units in alphabetical order."""
+
+    lengths: NDArray[np.int64]
+    frequencies: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    """Where each unit's share of `places` starts, and where the last ends."""
+    places: NDArray[np.int64]
+
+    @classmethod
+    def of_one(cls, length: int, places: list[int]) -> "Groups":
+        columns = ([length], [len(places)], [0, len(places)], places)
+        return cls(*(np.array(column, np.int64) for column in columns))
+
+
+@njit(cache=True, nogil=True)
+def sort_by_word(ranks, starts, places):
+    """Fill `places` with the place of every word, in the order of rank and then of place."""
+    filled = starts.copy()
+    for place in range(len(ranks)):
+        if ranks[place] != MARK:
+            places[filled[ranks[place]]] = place
+            filled[ranks[place]] += 1
+
+
+def repeated_units(
+    ranks: NDArray[np.int32], word_count: int, places: NDArray[np.int64], since: int
+) -> Groups:
+    """The repeated units that start at `places` and also occur from `since` on."""
+    return Groups(*_descend(ranks, word_count, places.astype(np.int64), since))
+
+
+@njit(cache=True, nogil=True)
+def _descend(ranks, word_count, places, since):
+    """Split the places by their next word, depth first, as long as two stay together."""
+    room = MAX_UNIT_WORDS * len(places) + 2
+    pool, units = np.empty(room, np.int64), np.empty((3, room // 2), np.int64)
+    stack = np.empty((len(places) + 1, 3), np.int64)
+    following, spare = np.empty(len(places), np.int32), np.empty_like(places)
+    sizes, latest = np.zeros(word_count, np.int64), np.zeros(word_count, np.int64)
+    kept = np.empty(len(places), np.int32)
+    stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(places), 0
+    depth, count, pooled = 1, 0, 0
+    while depth:
+        depth -= 1
+        start, end, length = stack[depth, 0], stack[depth, 1], stack[depth, 2]
+        if length:
+            units[0, count], units[1, count], units[2, count] = length, end - start, pooled
+            sample = min(end - start, MAX_GROUP)
+            for k in range(sample):
+                pool[pooled + k] = places[
+                    start + (k if sample < MAX_GROUP else k * (end - start) // sample)
+                ]
+            count, pooled = count + 1, pooled + sample
+        if length == MAX_UNIT_WORDS:
+            continue
+        for k in range(start, end):
+            following[k] = ranks[places[k] + length]
+        children = 0
+        for k in range(start, end):
+            word = following[k]
+            sizes[word] += 1
+            if word != MARK and sizes[word] > 1 and places[k] >= since and not latest[word]:
+                latest[word], kept[children] = 1, word
+                children += 1
+        if children > 1:
+            kept[:children].sort()
+        filled = start
+        for k in range(children):
+            word, top = kept[k], depth + children - 1 - k
+            stack[top, 0], stack[top, 1], stack[top, 2] = filled, filled + sizes[word], length + 1
+            latest[word] = filled + 1
+            filled += sizes[word]
+        depth += children
+        for k in range(start, end):
+            word = following[k]
+            sizes[word] = 0
+            if latest[word]:
+                spare[latest[word] - 1] = places[k]
+                latest[word] += 1
+        for k in range(start, filled):
+            places[k] = spare[k]
+        for k in range(children):
+            latest[kept[k]] = 0
+    units[2, count] = pooled
+    return units[0, :count], units[1, :count], units[2, : count + 1], pool[:pooled]

@@ -1,0 +1,125 @@
+"""Entries as they are stored: compressed pages in alphabetical order, in layers.
+
+A layer holds every entry of each unit that occurs from the layer's first place on. A newer layer
+hides what the older ones say about the same unit.
+"""
+
+import heapq
+import sqlite3
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import compress, groupby, repeat
+from operator import itemgetter
+from typing import NamedTuple, Self
+
+import numpy as np
+from isal import isal_zlib
+
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.entry import Entry
+
+ALTERNATIVES = 5
+EXAMPLES = 3
+NUMBERS = np.dtype(
+    [
+        ("confidence", "<u2"),
+        ("count", "<u4"),
+        ("frequency", "<u4"),
+        ("length", "u1"),
+        ("translation_length", "u1"),
+        ("places", "<u4", EXAMPLES),  # of the unit; 0 where there is no example
+        ("offsets", "<i2", EXAMPLES),  # from there to the translation
+    ]
+)
+CONFIDENCE_STEPS = 10_000
+
+
+class Page(NamedTuple):
+    """The entries of some units. A key starts with its side's digit."""
+
+    keys: list[str]
+    units: list[str]
+    translations: list[str]
+    numbers: Array
+
+    @classmethod
+    def of_lines(cls, lines: str, numbers: Array) -> Self:
+        """Each entry has three lines: its key, unit and translation."""
+        cells = lines.split("\n")
+        return cls(cells[:-1:3], cells[1::3], cells[2::3], numbers)
+
+    def entries(self) -> Iterator[Entry]:
+        confidences = (self.numbers["confidence"] / CONFIDENCE_STEPS).tolist()
+        counts, frequencies = self.numbers["count"].tolist(), self.numbers["frequency"].tolist()
+        return map(Entry, self.units, self.translations, confidences, counts, frequencies)
+
+    def only(self, key: str) -> "Page":
+        part = slice(bisect_left(self.keys, key), bisect_right(self.keys, key))
+        return Page(self.keys[part], self.units[part], self.translations[part], self.numbers[part])
+
+
+def packed(lines: bytes, numbers: Array) -> tuple[str, bytes, bytes]:
+    """A page's first key, and its two blobs. Numbers shrink more when like bytes stand together."""
+    planes = numbers.view(np.uint8).reshape(len(numbers), -1).T.tobytes()
+    return (
+        lines[: lines.index(b"\n")].decode(),
+        isal_zlib.compress(lines, 1),
+        isal_zlib.compress(planes, 1),
+    )
+
+
+def _unpacked(lines: bytes, numbers: bytes) -> Page:
+    planes = np.frombuffer(isal_zlib.decompress(numbers), np.uint8).reshape(NUMBERS.itemsize, -1)
+    return Page.of_lines(
+        isal_zlib.decompress(lines).decode(), planes.T.copy().view(NUMBERS).ravel()
+    )
+
+
+class Pages:
+    def __init__(self, db: sqlite3.Connection, corpus: int, layers: list[int]) -> None:
+        self._db, self._corpus, self._layers = db, corpus, layers
+
+    def write(self, pages: Iterable[tuple[str, bytes, bytes]]) -> None:
+        """Make the newest layer of these pages. It replaces any that start at or after it."""
+        key = (self._corpus, self._layers[-1])
+        self._db.execute("DELETE FROM pages WHERE corpus = ? AND layer >= ?", key)
+        for page in pages:
+            self._db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", (*key, *page))
+
+    def find(self, key: str) -> Page | None:
+        query = (
+            "SELECT lines, numbers FROM pages WHERE corpus = ? AND layer = ? AND first_key <= ? "
+            "ORDER BY first_key DESC LIMIT 1"
+        )
+        for layer in reversed(self._layers):
+            row = self._db.execute(query, (self._corpus, layer, key)).fetchone()
+            if row and (page := _unpacked(*row).only(key)).keys:
+                return page
+        return None
+
+    def entries(self, side: int, min_confidence: float) -> Iterator[Entry]:
+        """In the order of their keys, the best translation of each unit first."""
+        if len(self._layers) == 1:
+            for page in self._scan(self._layers[0], side):
+                sure = page.numbers["confidence"] / CONFIDENCE_STEPS >= min_confidence
+                yield from compress(page.entries(), sure.tolist())
+            return
+        layers = (self._keyed(layer, side) for layer in reversed(self._layers))
+        for _, rows in groupby(heapq.merge(*layers, key=itemgetter(0)), itemgetter(0)):
+            newest = 0
+            for _, layer, entry in rows:
+                newest = max(newest, layer)
+                if layer == newest and entry.confidence >= min_confidence:
+                    yield entry
+
+    def _keyed(self, layer: int, side: int) -> Iterator[tuple[str, int, Entry]]:
+        for page in self._scan(layer, side):
+            yield from zip(page.keys, repeat(layer), page.entries())
+
+    def _scan(self, layer: int, side: int) -> Iterator[Page]:
+        query = (
+            "SELECT lines, numbers FROM pages WHERE corpus = ? AND layer = ? "
+            "AND first_key > ? AND first_key < ? ORDER BY first_key"
+        )
+        for row in self._db.execute(query, (self._corpus, layer, str(side), str(side + 1))):
+            yield _unpacked(*row)

@@ -1,0 +1,78 @@
+"""Turns ranked candidates into pages of text."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.groups import MARK, Groups
+from wordweave.lexicon.pages import CONFIDENCE_STEPS, NUMBERS
+from wordweave.lexicon.ranking import Ranked
+from wordweave.lexicon.stream import Stream
+
+_ENTRIES_A_PAGE = 256
+_SPACE, _LINE_FEED = ord(" "), ord("\n")
+
+
+class Renderer:
+    def __init__(self, stream: Stream) -> None:
+        self._text = (stream.ranks, stream.spellings, stream.usual_spellings)
+        self._keys = _catalogue(" \n".join(stream.words) + " ")
+        self._spellings = _catalogue("\n".join(stream.vocabulary.spellings))
+
+    def lines(self, starts: Array, lengths: Array, keyed: Array) -> tuple[Array, Array]:
+        """A line for each span, and where each starts. A line is a key, or else a spelling."""
+        spans = (starts.astype(np.int64), lengths.astype(np.int64), keyed)
+        return _render(*self._text, *self._keys, *self._spellings, *spans)
+
+    def texts(self, starts: Array, lengths: Array) -> list[str]:
+        lines, _ = self.lines(starts, lengths, np.zeros(len(starts), bool))
+        return bytes(lines).decode().split("\n")[:-1]
+
+    def pages(self, groups: Groups, ranked: Ranked) -> Iterator[tuple[bytes, Array]]:
+        """The lines and numbers of each page. A unit's entries share one page."""
+        found, confidences = ranked
+        numbers = np.empty(len(found), NUMBERS)
+        numbers["confidence"] = np.round(confidences * CONFIDENCE_STEPS)
+        numbers["frequency"] = groups.frequencies[found["group"]]
+        numbers["count"] = np.round(found["count"] * (numbers["frequency"] / found["seen"]))
+        numbers["length"] = lengths = groups.lengths[found["group"]]
+        numbers["translation_length"] = found["length"]
+        numbers["places"], numbers["offsets"] = found["places"], found["offsets"]
+        lines, line_starts = self.lines(
+            np.column_stack([found["unit_start"], found["unit_start"], found["start"]]).ravel(),
+            np.column_stack([lengths, lengths, found["length"]]).ravel(),
+            np.tile([True, False, False], len(found)),
+        )
+        cuts = np.searchsorted(found["group"], found["group"][::_ENTRIES_A_PAGE]).tolist()
+        for start, end in pairwise([*cuts, len(found)]):
+            yield bytes(lines[line_starts[3 * start] : line_starts[3 * end]]), numbers[start:end]
+
+
+def _catalogue(lines: str) -> tuple[Array, Array]:
+    letters = np.frombuffer(f"{lines}\n".encode(), np.uint8)
+    return letters, np.append(0, np.flatnonzero(letters == _LINE_FEED) + 1)
+
+
+@njit(cache=True, nogil=True)
+def _render(ranks, spellings, usual, keys, key_starts, spelt, spelt_starts, starts, lengths, keyed):
+    lines, line_starts, size = np.empty(1 << 16, np.uint8), np.zeros(len(starts) + 1, np.int64), 0
+    for line in range(len(starts)):
+        letters, bounds = (keys, key_starts) if keyed[line] else (spelt, spelt_starts)
+        for place in range(starts[line], starts[line] + lengths[line]):
+            number = ranks[place] if keyed[line] else spellings[place]
+            if place == starts[line] and not keyed[line] and ranks[place - 1] == MARK:
+                number = usual[ranks[place]]
+            # Only a key's first word keeps its side's digit.
+            first = bounds[number] + (place > starts[line] or not keyed[line])
+            last = bounds[number + 1] - 1
+            if size + last - first >= len(lines):
+                lines = np.concatenate((lines, np.empty(len(lines) + last - first, np.uint8)))
+            for at in range(first, last):
+                lines[size] = letters[at]
+                size += 1
+        size += lines[size - 1] != _SPACE
+        lines[size - 1], line_starts[line + 1] = _LINE_FEED, size
+    return lines[:size], line_starts

@@ -1,0 +1,116 @@
+"""The spans of the other sentence that one place of a unit proposes as its translation."""
+
+import numpy as np
+from numba import njit
+
+from wordweave.lexicon.groups import MARK
+from wordweave.lexicon.links import CERTAIN
+from wordweave.lexicon.units import MAX_UNIT_WORDS
+from wordweave.lexicon.vocabulary import BOUNDARY
+
+PROPOSAL = np.dtype(
+    [
+        ("place", np.int64),  # of the unit
+        ("start", np.int64),
+        ("length", np.int32),
+        ("candidate", np.int32),
+        ("vote", np.float32),
+        ("exact", np.float32),  # the vote, less the doubt that the span renders just this unit
+    ]
+)
+ROOM = (3, 2 * MAX_UNIT_WORDS)
+"""The shape of the working memory that `linked_spans` needs."""
+
+_BELIEF_GAIN = 1.5
+_FILLER = 0.6
+_STRAY = 0.85
+_LOOSE_EDGE = 0.25
+_SHARED = 0.7
+_LEAST_SHARE = 0.2
+
+
+@njit(inline="always")
+def _belief(link):
+    return min(link["strength"] * (_BELIEF_GAIN / CERTAIN), 0.95)
+
+
+@njit(inline="always")
+def linked_spans(ranks, links, place, length, proposals, count, room):
+    """Spans around the unit's surest link, each weighed by how well the other links fit it."""
+    end, anchor, strongest = place + length, 0, 0
+    for word in range(place, end):
+        partner = word + links[word]["offset"]
+        if links[word]["strength"] > strongest and ranks[partner] != MARK:
+            anchor, strongest = partner, links[word]["strength"]
+    if not strongest:
+        return count
+
+    # How much the unit claims each word within reach of the anchor.
+    reach = MAX_UNIT_WORDS - 1
+    for k in range(2 * reach + 1):
+        room[2, k] = 0
+    vote, low, high = links[place]["trust"] / CERTAIN, anchor, anchor
+    for word in range(place, end):
+        partner, belief = word + links[word]["offset"], _belief(links[word])
+        if partner != word and abs(partner - anchor) <= reach:
+            room[2, partner - anchor + reach] = max(room[2, partner - anchor + reach], belief)
+            low, high = min(low, partner), max(high, partner)
+        else:
+            vote *= 1 - _STRAY * belief
+    vote *= room[2, reach]
+    exactness = _LOOSE_EDGE + (1 - _LOOSE_EDGE) * min(
+        _belief(links[place]), _belief(links[end - 1])
+    )
+    for neighbour in (place - 1, end):
+        if low <= neighbour + links[neighbour]["offset"] <= high:
+            exactness *= 1 - _SHARED * _belief(links[neighbour])
+
+    # The weight of each edge: all words up to it belong to the translation, and none beyond does.
+    most_before, most_after, best = 0, 0, 1.0
+    for row, step, limit in ((0, -1, low), (1, 1, high)):
+        word, within, extent = anchor + step, 1.0, 0
+        room[row, 0] = heaviest = 1.0
+        while extent < reach and ranks[word] != MARK:
+            ours, theirs = room[2, word - anchor + reach], _belief(links[word])
+            if place <= word + links[word]["offset"] < end:
+                ours, theirs = max(ours, theirs), 0.0
+            elif (word - limit) * step > 0:
+                break
+            word, extent = word + step, extent + 1
+            for k in range(extent):
+                room[row, k] *= 1 - _STRAY * ours
+            within *= ours + (1 - ours) * (1 - theirs) * _FILLER
+            room[row, extent] = within if ours else 0.0
+            heaviest = max(heaviest * (1 - _STRAY * ours), room[row, extent])
+        most_before, most_after, best = most_after, extent, best * heaviest
+
+    for before in range(most_before + 1):
+        for after in range(min(most_after, reach - before) + 1):
+            share = room[0, before] * room[1, after]
+            if share > _LEAST_SHARE * best:
+                span = proposals[count]
+                span["place"], span["start"] = place, anchor - before
+                span["length"] = before + after + 1
+                span["vote"], span["exact"] = vote * share, vote * share * exactness
+                count += 1
+    return count
+
+
+@njit(inline="always")
+def every_span(ranks, spellings, place, side, proposals, count):
+    """Every unit of the other sentence, with one vote each."""
+    step = 1 - 2 * side
+    word = place
+    while spellings[word] != BOUNDARY:
+        word += step
+    word += step
+    while spellings[word] != BOUNDARY:
+        length = 0
+        while length < MAX_UNIT_WORDS and ranks[word + length] != MARK:
+            length += 1
+            span = proposals[count]
+            span["place"], span["start"], span["length"] = place, word, length
+            span["vote"] = span["exact"] = 1
+            count += 1
+        word += step
+    return count

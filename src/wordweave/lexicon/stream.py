@@ -1,0 +1,88 @@
+"""A corpus as one run of numbers: boundary, sentence, boundary, translation, boundary, and so on.
+
+A *place* is an index into that run. A link is the distance to a word's partner, so both directions
+of a corpus are handled alike.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from wordweave.lexicon.arrays import Array, scratch
+from wordweave.lexicon.groups import MARK, sort_by_word
+from wordweave.lexicon.links import LINK
+from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
+
+_STEP = 1 << 20
+
+
+class Stream:
+    def __init__(self, vocabulary: Vocabulary, spellings: Array, links: Array, folder: Path):
+        self.vocabulary, self.spellings, self.links = vocabulary, spellings, links
+        self.folder = folder
+        self.bounds = np.concatenate(
+            [np.flatnonzero(spellings[part] == BOUNDARY) + part.start for part in self._parts()]
+        )
+        self._word_of_spelling = np.array(vocabulary.word_of_spelling, np.int32)
+        self._order = np.array(vocabulary.alphabetical(), np.int32)
+        rank_of_word = np.full(len(vocabulary.words), MARK, np.int32)
+        rank_of_word[self._order] = np.arange(len(self._order))
+        self._rank_of_spelling = rank_of_word[self._word_of_spelling]
+        self._stem_of_word = np.array(vocabulary.stem_of_word, np.int32)
+        self.words: list[str] = np.array(list(vocabulary.words), object)[self._order].tolist()
+        """The word of each rank, with its side's digit."""
+
+    @classmethod
+    def of_pairs(cls, pairs: list[tuple[str, str]], languages: tuple[str, str]) -> "Stream":
+        """A few tidy pairs, with no links yet."""
+        vocabulary = Vocabulary(languages)
+        spellings = np.append(np.int32(BOUNDARY), vocabulary.encode(pairs))
+        return cls(vocabulary, spellings, np.zeros(len(spellings), LINK), Path())
+
+    @cached_property
+    def ranks(self) -> Array:
+        return self._translated(self._rank_of_spelling)
+
+    def stems(self) -> Array:
+        return self._translated(self._stem_of_word[self._word_of_spelling])
+
+    @cached_property
+    def word_starts(self) -> Array:
+        """Where each rank's share of `word_places` starts, and where the last ends."""
+        counts = np.zeros(len(self.words) + 1, np.int64)
+        for part in self._parts():
+            counts[1:] += np.bincount(self.ranks[part], minlength=len(self.words))
+        counts[1 + MARK] = 0
+        return counts.cumsum()
+
+    @cached_property
+    def word_places(self) -> Array:
+        places = scratch(self.word_starts[-1], np.uint32, self.folder)
+        sort_by_word(self.ranks, self.word_starts, places)
+        return places
+
+    @cached_property
+    def usual_spellings(self) -> Array:
+        """Each rank's commonest spelling. After a mark, a capital letter says little."""
+        weights = np.zeros(len(self._rank_of_spelling))
+        for part in self._parts():
+            spellings = self.spellings[part.start + 1 : part.stop + 1]
+            inside = self.ranks[part][: len(spellings)] != MARK
+            weights += np.bincount(spellings, inside + 1 / 1024, len(weights))
+        most = np.zeros(len(self.words))
+        np.maximum.at(most, self._rank_of_spelling, weights)
+        commonest = np.flatnonzero(weights == most[self._rank_of_spelling])
+        usual = np.zeros(len(self.words), np.int32)
+        usual[self._rank_of_spelling[commonest]] = commonest
+        return usual
+
+    def _translated(self, table: Array) -> Array:
+        result = scratch(len(self.spellings), table.dtype, self.folder)
+        for part in self._parts():
+            table.take(self.spellings[part], out=result[part], mode="clip")
+        return result
+
+    def _parts(self) -> Iterator[slice]:
+        return (slice(at, at + _STEP) for at in range(0, len(self.spellings), _STEP))
