@@ -1,17 +1,22 @@
 """Parallel text with one record a line: `|||`, TSV, JSONL, or two files."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from wordweave.errors import InputError, UsageError
+from wordweave.formats.columns import find_layout
 from wordweave.formats.records import EMPTY, ReadOptions, Record
 from wordweave.formats.streams import PathLike, display_name, format_suffix, read_lines
 from wordweave.text import Pair
 
 _LINES_SAMPLED = 200
+# A spreadsheet wraps a cell that holds a quotation mark, and doubles the mark. Some wrap all.
+_QUOTED_CELL = re.compile(r'"([^"]*+(?:""[^"]*+)*+)"')
+_WRAPPED_CELL = re.compile(r'"([^"]*+(?:""[^"]*+)++)"')
 
 
 def read_line_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
@@ -22,13 +27,19 @@ def read_line_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
     if form == "jsonl":
         parse = partial(_parse_json, keys=options.columns or ("source", "target"))
     elif form == "tsv":
-        columns, header_lines = _find_columns(sample, options.columns, path)
-        parse = partial(_parse_tabs, columns=columns)
+        filled = [cell for line in sample for cell in line.split("\t") if cell.strip()]
+        all_wrapped = len(filled) > 2 and all(map(_QUOTED_CELL.fullmatch, filled))
+        split = partial(_split_tabs, wrapped=_QUOTED_CELL if all_wrapped else _WRAPPED_CELL)
+        columns, header_lines = find_layout(list(map(split, sample)), options, display_name(path))
+        parse = partial(_parse_tabs, split=split, columns=columns)
     else:
         parse = _parse_bars
     for number, line in enumerate(chain(sample, lines), 1):
-        if number > header_lines:
-            yield Record(number, parse(line) if line and not line.isspace() else EMPTY)
+        if not line or line.isspace():
+            if not header_lines:  # under a header it is a spreadsheet's empty row, and no record
+                yield Record(number, EMPTY)
+        elif number > header_lines:
+            yield Record(number, parse(line))
 
 
 def read_two_files(source: PathLike, target: PathLike, options: ReadOptions) -> Iterator[Record]:
@@ -67,7 +78,7 @@ def _recognise(sample: list[str], path: PathLike) -> str:
         raise InputError(
             f"{display_name(path)}: no separator found. Give `source ||| target` lines, "
             "tab-separated columns (TSV), JSONL with `source` and `target`, "
-            "or two files with --source and --target."
+            "CSV named .csv, XLSX, TMX, XLIFF, PO, or two files with --source and --target."
         )
     return max(votes, key=lambda form: (votes[form], f".{form}" == format_suffix(path)))
 
@@ -79,25 +90,6 @@ def _is_json_object(line: str) -> bool:
         return False
 
 
-def _find_columns(
-    sample: list[str], columns: tuple[str, str] | None, path: PathLike
-) -> tuple[tuple[int, int], int]:
-    """The two columns' positions, and how many lines stand above the data."""
-    source, target = columns or ("1", "2")
-    if source.isdecimal() and target.isdecimal():
-        if not (int(source) and int(target)):
-            raise UsageError("--columns counts from 1.")
-        return (int(source) - 1, int(target) - 1), 0
-    for number, line in enumerate(sample, 1):
-        names = [cell.strip() for cell in line.split("\t")]
-        if source in names and target in names:
-            return (names.index(source), names.index(target)), number
-    raise InputError(
-        f"{display_name(path)} has no header with the columns {source!r} and {target!r}. "
-        "Give --columns two names from its header, or two numbers."
-    )
-
-
 def _parse_bars(line: str) -> Pair | str:
     sides = line.split("|||")
     if len(sides) != 2:
@@ -105,8 +97,17 @@ def _parse_bars(line: str) -> Pair | str:
     return Pair(sides[0].strip(), sides[1].strip())
 
 
-def _parse_tabs(line: str, columns: tuple[int, int]) -> Pair | str:
+def _split_tabs(line: str, wrapped: re.Pattern[str]) -> list[str]:
     cells = line.split("\t")
+    if '"' not in line:
+        return cells
+    return [m[1].replace('""', '"') if (m := wrapped.fullmatch(cell)) else cell for cell in cells]
+
+
+def _parse_tabs(
+    line: str, split: Callable[[str], list[str]], columns: tuple[int, int]
+) -> Pair | str:
+    cells = split(line)
     if len(cells) <= max(columns):
         return f"expected {max(columns) + 1} tab-separated columns, but found {len(cells)}."
     return Pair(cells[columns[0]], cells[columns[1]])

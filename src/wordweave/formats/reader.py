@@ -1,15 +1,36 @@
 """The one reader of parallel text, which every command uses."""
 
 import logging
+import re
 from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
 from wordweave.errors import InputError
+from wordweave.formats.bilingual import read_xml_records
 from wordweave.formats.lines import read_line_records, read_two_files
+from wordweave.formats.po import read_po_records
 from wordweave.formats.records import EMPTY, ReadOptions
-from wordweave.formats.streams import PathLike, display_name
+from wordweave.formats.spreadsheets import read_csv_records, read_workbook_records
+from wordweave.formats.streams import PathLike, PeekedFile, display_name, format_suffix
 from wordweave.text import Pair, check_length
 
 log = logging.getLogger(__name__)
+
+Location: TypeAlias = PathLike | tuple[PathLike, PathLike]
+Format: TypeAlias = Literal["xml", "po", "csv", "workbook", "lines"]
+
+_SUFFIXES: dict[Format, tuple[str, ...]] = {
+    "xml": (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"),
+    "po": (".po", ".pot"),
+    "csv": (".csv",),
+    "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
+}
+# For a pipe, or a file of another name. XML may start with a byte-order mark and be UTF-16.
+_OPENINGS: dict[Format, re.Pattern[bytes]] = {
+    "xml": re.compile(rb"[\s\0\xbb\xbf\xef\xfe\xff]*+<(\0?\?\0?x\0?m\0?l|(tmx|xliff)\s)"),
+    "po": re.compile(rb'(\xef\xbb\xbf)?(\s*+#.*+)*+\s*+msg(id|ctxt) "'),
+    "workbook": re.compile(rb"PK\x03\x04"),
+}
 
 
 def read_pairs(
@@ -24,11 +45,25 @@ def read_pairs(
 
     A record that cannot be read gives an empty pair and a warning; with `strict`, an error.
     """
-    options = ReadOptions(encoding, columns, languages)
+    for _, pair in read_numbered_pairs(path, ReadOptions(encoding, columns, languages), strict):
+        yield pair
+
+
+def read_numbered_pairs(
+    path: Location, options: ReadOptions, strict: bool = False
+) -> Iterator[tuple[int, Pair]]:
+    """As `read_pairs`, with the line on which each record starts."""
     if isinstance(path, tuple):
-        name, records = " and ".join(map(display_name, path)), read_two_files(*path, options)
+        records = read_two_files(*path, options)
     else:
-        name, records = display_name(path), read_line_records(path, options)
+        file = PeekedFile(path)
+        records = {
+            "xml": read_xml_records,
+            "po": read_po_records,
+            "csv": read_csv_records,
+            "workbook": read_workbook_records,
+            "lines": read_line_records,
+        }[recognise_format(file)](file, options)
     for line, content in records:
         try:
             if isinstance(content, str):
@@ -36,8 +71,26 @@ def read_pairs(
             check_length(content.source)
             check_length(content.target)
         except InputError as error:
-            if strict:
-                raise InputError(f"{name}, line {line}: {error}") from None
-            log.warning("%s, line %d: %s The record is left empty.", name, line, error)
+            report_fault(path, line, error, strict)
             content = EMPTY
-        yield content
+        yield line, content
+
+
+def recognise_format(file: PeekedFile) -> Format:
+    suffix = format_suffix(file)
+    named = [name for name, suffixes in _SUFFIXES.items() if suffix in suffixes]
+    shown = [name for name, opening in _OPENINGS.items() if opening.match(file.head)]
+    return next(iter(named + shown), "lines")
+
+
+def location_name(path: Location) -> str:
+    return " and ".join(map(display_name, path)) if isinstance(path, tuple) else display_name(path)
+
+
+def report_fault(
+    path: Location, line: int, fault: InputError, strict: bool, fate: str = "left empty"
+) -> None:
+    """Warn of a record that cannot be used; with `strict`, stop at it."""
+    if strict:
+        raise InputError(f"{location_name(path)}, line {line}: {fault}") from None
+    log.warning("%s, line %d: %s The record is %s.", location_name(path), line, fault, fate)

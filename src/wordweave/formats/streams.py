@@ -10,11 +10,12 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeAlias
+from typing import BinaryIO, TextIO, TypeAlias, cast
 
 import webencodings
-from isal.isal_zlib import error as IsalError
+from isal import igzip_lib
 from xopen import xopen
 
 from wordweave.errors import InputError, UsageError, WordweaveError
@@ -24,6 +25,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 MAX_LINE = 4_000_000
 _CHUNK = 1 << 16
+_ISAL_ERROR = cast(type[Exception], igzip_lib.IsalError)  # its stub calls the class an instance
 
 
 def display_name(path: PathLike) -> str:
@@ -45,38 +47,70 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
             xopen(raw, "rb", threads=0) as stream,
         ):
             yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, IsalError) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, _ISAL_ERROR) as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"Cannot read {display_name(path)}: {cause}.") from error
+
+
+def read_bytes(path: PathLike) -> Iterator[bytes]:
+    """A file's bytes in chunks."""
+    if isinstance(path, PeekedFile):
+        yield from path.chunks
+        return
+    with open_bytes(path) as stream:
+        yield from iter(lambda: stream.read(_CHUNK), b"")
+
+
+class PeekedFile(os.PathLike[str]):
+    """A file whose first bytes are known before it is read, once. A pipe cannot be reopened."""
+
+    def __init__(self, path: PathLike) -> None:
+        rest = read_bytes(path)
+        self.name = display_name(path)
+        self.head = next(rest, b"")
+        self.chunks = chain([self.head], rest)
+
+    def __fspath__(self) -> str:
+        return self.name
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """A file's text in chunks. A byte-order mark overrides `encoding`."""
     try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as base64
         fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
     except LookupError:
         raise UsageError(
             f"--encoding {encoding} is not known. Examples: utf-8, cp1252, utf-16-le."
         ) from None
     line = 1
-    with open_bytes(path) as stream:
-        try:
-            chunks = iter(lambda: stream.read(_CHUNK), b"")
-            for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
-                line += text.count("\n")
-                yield text
-        except UnicodeDecodeError as error:
+    try:
+        for text in webencodings.iter_decode(read_bytes(path), fallback, errors="strict")[0]:
+            line += text.count("\n")
+            yield text
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)
-            raise InputError(
-                f"{display_name(path)}, line {line}: the text is not {encoding.upper()}. "
-                "Name its encoding with --encoding, such as --encoding cp1252."
-            ) from None
+        raise InputError(
+            f"{display_name(path)}, line {line}: the text is not {encoding.upper()}. "
+            "Name its encoding with --encoding, such as --encoding cp1252."
+        ) from None
 
 
 def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """Lines without their ends. Only a line feed ends a line."""
+    return _split_lines(read_text(path, encoding), path)
+
+
+def read_universal_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a format in which a carriage return alone ends a line too."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return _split_lines(map(newlines.decode, read_text(path, encoding)), path)
+
+
+def _split_lines(chunks: Iterable[str], path: PathLike) -> Iterator[str]:
     pending, count = "", 0
-    for text in read_text(path, encoding):
+    for text in chunks:
         *lines, pending = (pending + text).split("\n")
         if len(pending) > MAX_LINE:
             raise InputError(
@@ -85,7 +119,7 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
             )
         count += len(lines)
         for line in lines:
-            yield line.removesuffix("\r")
+            yield line.rstrip("\r")
     if not count and "\r" in pending.strip():
         raise InputError(
             f"{display_name(path)} ends its lines with carriage returns alone. "
