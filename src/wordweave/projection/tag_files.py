@@ -1,0 +1,167 @@
+"""Tag projection on files: lines of markup out, or a TMX or XLIFF file written back."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice, tee
+from typing import TYPE_CHECKING, NamedTuple
+
+from wordweave.errors import InputError
+from wordweave.formats.bilingual import Translation, rewrite_xml
+from wordweave.formats.inline import Inline, read_inline, write_inline
+from wordweave.formats.markup import Placement, Tagged, parse_markup, write_markup
+from wordweave.formats.reader import (
+    Location,
+    location_name,
+    read_numbered_pairs,
+    recognise_format,
+    report_fault,
+)
+from wordweave.formats.records import ReadOptions
+from wordweave.formats.streams import PathLike, PeekedFile, open_output
+from wordweave.formats.xml_stream import Element
+from wordweave.projection.placement import Placed
+from wordweave.projection.tags import place_many
+from wordweave.text import Side, check_length
+
+if TYPE_CHECKING:
+    from wordweave.alignment import Aligner
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class TagReport:
+    filled: int = 0
+    """How many targets got tags."""
+    unsure: list[int] = field(default_factory=list)
+    """The lines of targets in which a pair's place is a guess."""
+    incomplete: list[int] = field(default_factory=list)
+    """The lines of targets that were left alone, though they have fewer tags than their source."""
+
+
+class _Row(NamedTuple):
+    line: int
+    source: Tagged
+    tags: list[str]
+    target: str
+
+
+def project_tag_file(
+    aligner: "Aligner | Callable[[], Aligner]",
+    path: Location,
+    output: PathLike | None = None,
+    *,
+    encoding: str = "utf-8",
+    columns: tuple[str, str] | None = None,
+    languages: tuple[str, str] | None = None,
+    strict: bool = False,
+    progress: Callable[[Iterator[Placed]], Iterator[Placed]] = iter,
+) -> TagReport:
+    """Write a TMX or XLIFF file back with its targets' tags; of any other input, a target a line.
+
+    `aligner` may be a function that makes one, which is called once there is work for it.
+    """
+    load = cache(aligner if callable(aligner) else lambda: aligner)
+    file = path if isinstance(path, tuple) else PeekedFile(path)
+    job = _Job(load, file, ReadOptions(encoding, columns, languages), strict, progress)
+    with open_output(output, path if isinstance(path, tuple) else [path]) as stream:
+        if isinstance(file, PeekedFile) and recognise_format(file) == "xml":
+            stream.writelines(rewrite_xml(file, job.options, job.fill))
+        else:
+            stream.writelines(job.lines())
+    return job.report
+
+
+@dataclass
+class _Job:
+    load: Callable[[], "Aligner"]
+    path: Location
+    options: ReadOptions
+    strict: bool
+    progress: Callable[[Iterator[Placed]], Iterator[Placed]]
+    report: TagReport = field(default_factory=TagReport)
+
+    def lines(self) -> Iterator[str]:
+        rows = self._rows()
+        first = list(islice(rows, 1))  # a wrong file fails before the model loads
+        ahead, behind = tee(chain(first, rows))
+        placed = place_many(self.load(), ((row.source, row.target) for row in ahead))
+        for result, row in zip(self.progress(placed), behind, strict=True):
+            self._count(row.line, row.source, result)
+            markup = write_markup(row.target, row.tags, result.placements)
+            yield markup.replace("\r", "&#13;").replace("\n", "&#10;") + "\n"
+
+    def fill(self, batch: list[Translation]) -> None:
+        bare = [(each, source) for each in batch if (source := self._codes_to_copy(each))]
+        if not bare:
+            return
+        placed = place_many(
+            self.load(), [(source.tagged, each.target.text) for each, source in bare]
+        )
+        for result, (each, source) in zip(self.progress(placed), bare, strict=True):
+            self._count(each.line, source.tagged, result)
+            write_inline(each.target, source, _in_allowed_order(result.placements, source.elements))
+
+    def _rows(self) -> Iterator[_Row]:
+        nothing = Tagged("", [], {})
+        for line, (source, target) in read_numbered_pairs(self.path, self.options, self.strict):
+            try:
+                row = _Row(line, *parse_markup(_text(source)), _text(target))
+            except InputError as error:
+                report_fault(self.path, line, error, self.strict)
+                row = _Row(line, nothing, [], "")
+            yield row if row.target.strip() else row._replace(source=nothing)
+
+    def _codes_to_copy(self, translation: Translation) -> Inline | None:
+        """The source's codes, if the target is translated and holds nothing but its text."""
+        line, source, target = translation
+        if not len(source):
+            return None
+        try:
+            wanted, held = read_inline(source), read_inline(target)
+            if not held.tagged.text.strip() or len(held.elements) >= len(wanted.elements):
+                return None
+            check_length(wanted.tagged.text)
+            check_length(held.tagged.text)
+        except InputError as error:
+            report_fault(self.path, line, error, self.strict, "left as it is")
+            return None
+        if not len(target):
+            return wanted
+        self.report.incomplete.append(line)
+        log.warning(
+            "%s, line %d: the target has %d of its source's %d tags. It has markup of its own, "
+            "so it is left as it is.",
+            *(location_name(self.path), line, len(held.elements), len(wanted.elements)),
+        )
+        return None
+
+    def _count(self, line: int, source: Tagged, placed: Placed) -> None:
+        self.report.filled += bool(placed.placements)
+        if placed.unsure:
+            self.report.unsure.append(line)
+            texts = (
+                source.text[source.offsets[tag] : source.offsets[source.partners[tag]]]
+                for tag in placed.unsure
+            )
+            listed = ", ".join(repr(text[:40]) for text in texts)
+            log.warning(
+                "%s, line %d: check the tags around %s.", location_name(self.path), line, listed
+            )
+
+
+def _text(side: Side) -> str:
+    return side if isinstance(side, str) else " ".join(side)
+
+
+def _in_allowed_order(placements: list[Placement], elements: list[Element]) -> list[Placement]:
+    """XLIFF 2 can forbid a code to pass its neighbours. Then all keep the source's order."""
+    bound = [tag for tag, code in enumerate(elements) if code.get("canReorder", "yes") != "yes"]
+    order = [tag for tag, _ in placements]
+    if bound:
+        run, start = list(range(bound[0], bound[-1] + 1)), order.index(bound[0])
+        if order[start : start + len(run)] != run:
+            return [Placement(tag, offset) for tag, (_, offset) in enumerate(placements)]
+    return placements

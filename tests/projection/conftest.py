@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from wordweave.text import Alignment, Sentence, Tile
+
+
+class SpellingAligner:
+    """Links words that differ only in case, so that a test can spell out the links it needs."""
+
+    def align(self, source, target):
+        source, target = Sentence.split(source), Sentence.split(target)
+        matrix = np.zeros((len(source), len(target)), np.float32)
+        for i, word in enumerate(source.words):
+            matrix[i] = [0.95 * (word.lower() == other.lower()) for other in target.words]
+        indices = tuple(map(tuple, np.argwhere(matrix).tolist()))
+        return Alignment(source, target, indices, tiles=(Tile(0, 0, matrix),))
+
+    def align_many(self, pairs):
+        return (self.align(*pair) for pair in pairs)
+
+
+@pytest.fixture(scope="session")
+def speller():
+    return SpellingAligner()

@@ -1,0 +1,78 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordweave.errors import UsageError
+from wordweave.projection import project_spans
+from wordweave.text import Alignment, Sentence, Tile
+
+
+def aligned(source, target, matrix):
+    tile = Tile(0, 0, np.array(matrix, np.float32))
+    return Alignment(Sentence.split(source), Sentence.split(target), tiles=(tile,))
+
+
+def texts(alignment, *spans):
+    return [span and span.text for span in project_spans(alignment, spans)]
+
+
+def test_offsets_count_code_points_and_a_part_of_a_word_stands_for_it(speller):
+    alignment = speller.align("😀 new york", "NEW YORK 😀😀")
+    whole, part, blank = project_spans(alignment, [(2, 10), (7, 8), (1, 2)])
+    assert whole[:3] == ("NEW YORK", 0, 8) and 0.9 < whole.confidence <= 1
+    assert (part[:3], blank) == (("YORK", 4, 8), None)
+
+
+def test_an_unlinked_word_is_bridged_but_a_stray_link_is_not_followed(speller):
+    assert texts(speller.align("a b c", "A of B C"), (0, 3)) == ["A of B"]
+    assert texts(speller.align("a b c d e f", "A B D E F C"), (0, 5)) == ["A B"]
+
+
+def test_the_stronger_span_gets_a_contested_word():
+    alignment = aligned("a b", "X Y", [[0.6, 0.5], [0.95, 0.0]])
+    assert texts(alignment, (0, 1), (2, 3)) == ["Y", "X"]
+
+
+def test_fixed_methods_give_spans_too():
+    alignment = Alignment(Sentence.split("a b c"), Sentence.split("Y X"), ((0, 1), (1, 0)))
+    assert texts(alignment, (0, 1), (4, 5)) == ["X", None]
+
+
+@pytest.mark.parametrize(
+    ("source", "span", "target", "expected"),
+    [
+        ("a b", (0, 1), "„A“ B", "A"),
+        ('"a" b', (0, 3), "B „A“", "„A“"),
+        ("a b c", (0, 3), "A (B) C", "A (B)"),
+        ("a b c", (0, 3), '"A" B C', '"A" B'),
+        ("a: b", (0, 2), "A: B", "A:"),
+    ],
+)
+def test_marks_at_the_edge_follow_the_source_and_stay_paired(
+    speller, source, span, target, expected
+):
+    assert texts(speller.align(source, target), span) == [expected]
+
+
+def test_a_span_outside_the_text_is_a_wrong_call(speller):
+    with pytest.raises(UsageError, match=r"\(0, 9\)"):
+        project_spans(speller.align("a", "A"), [(0, 9)])
+
+
+offsets = st.tuples(st.integers(0, 11), st.integers(0, 11)).map(lambda pair: tuple(sorted(pair)))
+
+
+@given(st.integers(0, 10**6), st.lists(offsets, max_size=6))
+def test_nested_spans_stay_nested_and_disjoint_ones_disjoint(seed, spans):
+    matrix = np.random.default_rng(seed).random((6, 7)) ** 4
+    found = project_spans(aligned('a " c , e f', 'A ( C ) " F .', matrix), spans)
+    placed = [(span, target) for span, target in zip(spans, found, strict=True) if target]
+    for (one, first), (other, second) in product(placed, placed):
+        assert 0 < first.confidence <= 1
+        if other[0] <= one[0] and one[1] <= other[1]:
+            assert second.start <= first.start and first.end <= second.end
+        if one[1] <= other[0]:
+            assert first.end <= second.start or second.end <= first.start

@@ -1,0 +1,120 @@
+from xml.etree.ElementTree import canonicalize
+
+import pytest
+from lxml import etree
+
+from wordweave.formats import read_pairs
+from wordweave.projection import project_tag_file
+
+TMX = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE tmx SYSTEM "tmx14.dtd">\n'
+    '<tmx version="1.4"><header srclang="en"/><body><!-- kept -->\n<tu><prop type="x">y</prop>'
+    '<tuv xml:lang="de"><seg>{1}</seg></tuv><tuv xml:lang="en"><seg>{0}</seg></tuv></tu>'
+    "</body></tmx>\n"
+)
+XLIFF1 = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2">'
+    '<file source-language="en"><body><trans-unit id="1"><source>{0}</source><seg-source>'
+    '<mrk mtype="seg" mid="1">{0}</mrk></seg-source><target state="translated">'
+    '<mrk mtype="seg" mid="1">{1}</mrk></target></trans-unit></body></file></xliff>\n'
+)
+XLIFF2 = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0">'
+    '<file id="f"><unit id="1"><segment><source>{0}</source><target>{1}</target></segment></unit>'
+    "</file></xliff>\n"
+)
+B, END_B = '<bpt i="1">&lt;b&gt;</bpt>', '<ept i="1">&lt;/b&gt;</ept>'
+U, END_U = '<bpt i="2"/>', '<ept i="2"/>'
+FIRST, NEXT = '<pc id="1" canReorder="firstNo">', '<pc id="2" canReorder="no">'
+
+
+@pytest.fixture
+def rewrite(speller, tmp_path):
+    def call(content, encoding="utf-8", aligner=speller):
+        (tmp_path / "in.xml").write_bytes(content.encode(encoding))
+        report = project_tag_file(aligner, tmp_path / "in.xml", tmp_path / "out.xml")
+        return (tmp_path / "out.xml").read_bytes().decode(), report
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("form", "source", "target", "expected"),
+    [
+        (TMX, f"{B}a{END_B} <hi>b</hi> c", "C B &amp; A", f"C <hi>B</hi> &amp; {B}A{END_B}"),
+        (TMX, "<ph>x<sub>y</sub></ph>a b", "B A", "<ph>x<sub>y</sub></ph>B A"),
+        (TMX, f"{B}a {U}b{END_B} c{END_U}", "A B C", f"{B}A {U}B{END_B} C{END_U}"),
+        (XLIFF1, '<g id="1">a<x id="2"/></g> b', "B A", 'B <g id="1">A<x id="2"/></g>'),
+        (
+            XLIFF1,
+            '<bx id="1" rid="r"/>a<ex id="2" rid="r"/> b',
+            "B A",
+            'B <bx id="1" rid="r"/>A<ex id="2" rid="r"/>',
+        ),
+        (XLIFF1, '<mrk mtype="x-sdl-comment"><g id="1">a</g></mrk> b', "B A", 'B <g id="1">A</g>'),
+        (XLIFF2, '<sc id="1"/>a<ec startRef="1"/> b', "B A", 'B <sc id="1"/>A<ec startRef="1"/>'),
+        (XLIFF2, f"{FIRST}a</pc> {NEXT}b</pc>", "B A", f"{FIRST}B</pc> {NEXT}A</pc>"),
+    ],
+    ids=range(8),
+)
+def test_only_the_missing_tags_change(rewrite, form, source, target, expected):
+    written, report = rewrite(form.format(source, target))
+    assert written == form.format(source, expected)
+    assert report.filled == 1
+
+
+def test_overlapping_codes_still_open_before_they_close(rewrite):
+    written, _ = rewrite(TMX.format(f"x {B}a {U}b{END_B} c{END_U} d", "C D X A B"))
+    assert written.index(U) < written.index(END_U) and written.index(B) < written.index(END_B)
+
+
+@pytest.mark.parametrize(
+    ("target", "incomplete"), [(f"{U}A{END_U} {B}B{END_B}", []), (f"{B}A{END_B} B", [4]), (" ", [])]
+)
+def test_a_tagged_or_empty_target_is_left_alone_and_needs_no_model(rewrite, target, incomplete):
+    content = TMX.format(f"{B}a{END_B} {U}b{END_U}", target)
+    written, report = rewrite(content, aligner=lambda: pytest.fail("the model was loaded"))
+    assert (written, report.filled, report.incomplete) == (content, 0, incomplete)
+
+
+def test_a_windows_file_keeps_its_line_ends(rewrite):
+    content = TMX.format("ä", "ö").replace("\n", "\r\n")
+    assert rewrite(content.replace("UTF-8", "UTF-16"), "utf-16")[0] == content
+
+
+def real_files(data):
+    return sorted([*(data / "formats/tmx").iterdir(), *(data / "formats/xliff").iterdir()])
+
+
+def test_real_files_with_nothing_to_fill_in_come_back_equal(speller, data, tmp_path):
+    changed = []
+    for path in real_files(data):
+        if project_tag_file(speller, path, tmp_path / "out").filled:
+            changed.append(path.name)
+            continue
+        before, after = (
+            canonicalize(from_file=p, with_comments=True) for p in (path, tmp_path / "out")
+        )
+        assert before == after, path.name
+    assert changed == [
+        "omegat-test-level2.tmx",
+        "trados-studio-bom-tags.tmx",
+        "trados-studio-export.tmx",
+    ]
+
+
+def test_real_targets_get_their_stripped_tags_back(speller, data, tmp_path):
+    def codes(segment):
+        return sorted((code.tag, sorted(code.items())) for code in segment.iterdescendants("{*}*"))
+
+    bare, filled = tmp_path / "bare.tmx", tmp_path / "filled.tmx"
+    tree = etree.parse(data / "formats/tmx/trados-workbench-en-de-utf16-tags.tmx")
+    for segment in tree.xpath("//tuv[2]/seg"):
+        etree.strip_elements(segment, "bpt", "ept", "ph", "it", with_tail=False)
+    tree.write(bare)
+    assert project_tag_file(speller, bare, filled).filled > 40
+    for unit, old in zip(etree.parse(filled).iter("tu"), tree.iter("tu"), strict=True):
+        source, target = unit.iter("seg")
+        assert codes(target) == codes(source)
+        assert "".join(target.xpath("text()")) == old.findtext("tuv[2]/seg")
+    assert len(list(read_pairs(filled))) == 111
