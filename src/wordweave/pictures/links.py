@@ -1,0 +1,139 @@
+"""Two rows of words joined by lines."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from wordweave.pictures.bands import fold
+from wordweave.pictures.lettering import (
+    is_right_to_left,
+    left_to_right,
+    legend,
+    lettering,
+    text_width,
+)
+from wordweave.pictures.marks import Gold, Kind, Mark, mark_links
+from wordweave.pictures.svg import MARGIN, Svg, document, element
+from wordweave.text import Alignment
+
+_SIZE = 15
+_SPACE, _WIDEST_SPACE = 12, 60
+_ROW = 26  # the height of a row of words
+_PADDING = 6
+_BETWEEN_BANDS = 22
+_STROKES: dict[Kind, tuple[str, str | None]] = {  # the colour, and the dashes that repeat it
+    "link": ("link", None),
+    "right": ("muted", None),
+    "wrong": ("wrong", None),
+    "missed": ("missed", "6 4"),
+    "possible": ("muted", "0.1 4"),
+}
+
+
+class _Place(NamedTuple):
+    """The middle of a word."""
+
+    x: float
+    y: float
+    band: int
+
+
+def draw_links(alignment: Alignment, gold: Gold | None = None, *, width: float = 900) -> Svg:
+    """Draw the source above the target, with a line for each link; surer links are heavier.
+
+    With `gold`, wrong links are crossed out, missed ones dashed and unused possible ones dotted.
+    A pair wider than `width` pixels is folded into bands, where that cuts the fewest links.
+    """
+    source, target, marks = mark_links(alignment, gold)
+    sides = _Side(source), _Side(target)
+    links = [(mark.source, mark.target) for mark in marks if mark.kind != "possible"]
+    limit = max(width - 2 * MARGIN, 1)
+    bands = list(fold(sides[0].widths, sides[1].widths, links, limit))
+    width = max((sides[at].need(band[at]) for band in bands for at in (0, 1)), default=0)
+
+    strips, bottom = [], 0.0
+    for number, (rows, columns) in enumerate(bands):
+        top = bottom + _BETWEEN_BANDS * (number > 0)
+        above, below = sides[0].spread(rows, width), sides[1].spread(columns, width)
+        # Lines that travel far sideways need more height to be told apart.
+        travel = [abs(above[i] - below[j]) for i, j in links if i in above and j in below]
+        bottom = top + 2 * (_PADDING + _ROW) + min(52 + 0.25 * fmean(travel or [0]), 150)
+        inset = _PADDING + _ROW / 2
+        sides[0].places |= {i: _Place(x, top + inset, number) for i, x in above.items()}
+        sides[1].places |= {j: _Place(x, bottom - inset, number) for j, x in below.items()}
+        strips.append(
+            element("rect", x=-6, y=top, width=width + 12, height=bottom - top, rx=8, fill="ground")
+        )
+
+    folded = len(bands) > 1
+    parts = [*strips] if folded else []
+    parts += [_link(m, sides[0].places[m.source], sides[1].places[m.target]) for m in marks]
+    linked = [mark for mark in marks if mark.kind not in ("missed", "possible")]
+    parts.append(sides[0].draw({mark.source for mark in linked}, folded))
+    parts.append(sides[1].draw({mark.target for mark in linked}, folded))
+    if gold is not None:
+        bottom += 26
+        kinds = {mark.kind for mark in marks}
+        samples = {str(kind): _line(kind, "M-12 0H12", 0, 0) for kind in _STROKES if kind in kinds}
+        key, key_width = legend(bottom, samples)
+        parts.append(key)
+        width = max(width, key_width)
+    description = f"Links between “{alignment.source.text}” and “{alignment.target.text}”"
+    return document(width, bottom, description, parts)
+
+
+class _Side:
+    """A sentence's words, and where they stand."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words, self.right_to_left = words, is_right_to_left(words)
+        self.widths = [text_width(word, _SIZE) + _SPACE for word in words]
+        self.places: dict[int, _Place] = {}
+
+    def need(self, row: range) -> float:
+        return sum(self.widths[row.start : row.stop])
+
+    def spread(self, row: range, width: float) -> dict[int, float]:
+        """The middle of each word of a row that is spaced out and centred in `width`."""
+        space = min((width - self.need(row)) / max(len(row), 1), _WIDEST_SPACE)
+        middles, x = {}, (width - self.need(row) - space * len(row)) / 2
+        for at in left_to_right(self.words, row, self.right_to_left):
+            middles[at] = x + (self.widths[at] + space) / 2
+            x += self.widths[at] + space
+        return middles
+
+    def draw(self, linked: set[int], folded: bool) -> Svg:
+        parts = []
+        for at, (x, y, _) in sorted(self.places.items()):
+            if folded:  # links between bands pass behind the words
+                room = self.widths[at] - _SPACE / 2
+                parts.append(
+                    element("rect", x=x - room / 2, y=y - 10, width=room, height=20, fill="ground")
+                )
+            fill = None if at in linked else "muted"
+            word = self.words[at]
+            parts.append(element("text", word, x=x, y=y + 5, text_anchor="middle", fill=fill))
+        return lettering(self.words, _SIZE, *parts)
+
+
+def _link(mark: Mark, source: _Place, target: _Place) -> Svg:
+    """A line between the facing sides of two words, fainter if it leaves its band."""
+    down = 1 if target.y > source.y else -1
+    x1, y1 = round(source.x, 1), round(source.y + down * _ROW / 2)
+    x2, y2 = round(target.x, 1), round(target.y - down * _ROW / 2)
+    bend = round((y2 - y1) * 0.12)
+    path = f"M{x1} {y1}C{x1} {y1 + bend} {x2} {y2 - bend} {x2} {y2}"
+    line = _line(mark.kind, path, (x1 + x2) / 2, (y1 + y2) / 2, mark.confidence)
+    return line if source.band == target.band else element("g", line, opacity=0.5)
+
+
+def _line(kind: Kind, path: str, x: float, y: float, confidence: float | None = None) -> Svg:
+    """A path whose middle is at `x` and `y`, in the manner of its kind."""
+    colour, dashes = _STROKES[kind]
+    weight = 1.4 if confidence is None else 0.5 + 1.3 * confidence**2
+    parts = [element("path", d=path, stroke_width=weight, stroke_dasharray=dashes)]
+    if kind == "wrong":
+        parts.append(element("path", d=f"M{x - 4:.1f} {y - 4:.1f}l8 8m0-8l-8 8", stroke_width=2))
+    if confidence is not None:
+        parts.append(element("title", f"Confidence {confidence:.2f}"))
+    return element("g", *parts, class_=kind, stroke=colour, fill="none", stroke_linecap="round")
