@@ -1,0 +1,267 @@
+"""`wordweave mt`."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
+
+from cyclopts import App, Parameter
+
+from wordweave.cli.options import Input, Output, Reading
+from wordweave.cli.progress import counted
+from wordweave.errors import UsageError
+from wordweave.translation.settings import BEAMS, RATE, Settings
+
+if TYPE_CHECKING:
+    from wordweave.text import Pair
+
+log = logging.getLogger(__name__)
+
+mt = App(name="mt", help="Train and compare translation models.")
+
+Folder: TypeAlias = Annotated[
+    str,
+    Parameter(name=("--output", "-o"), help="A new folder, or that of a run to be resumed."),
+]
+StartingModel: TypeAlias = Annotated[
+    str, Parameter(help="An mBART, M2M-100, mT5 or T5 model: a Hugging Face name, or a folder.")
+]
+Validation: TypeAlias = Annotated[
+    str | None, Parameter(help="Parallel text for early stopping, in place of held-out pairs.")
+]
+Training: TypeAlias = Annotated[Settings, Parameter(name="*", group="Training")]
+
+_READING, _SETTINGS = Reading(), Settings()
+
+
+@mt.command(sort_key=0)
+def experiment(
+    input: Input = None,
+    /,
+    *,
+    test: str,
+    model: StartingModel,
+    output: Folder,
+    validation: Validation = None,
+    equal_steps: bool = False,
+    method: Literal["statistical", "mcopsa", "neural"] = "statistical",
+    rate: float = RATE,
+    min_confidence: float | None = None,
+    beams: int = BEAMS,
+    reading: Reading = _READING,
+    settings: Training = _SETTINGS,
+) -> None:
+    """Find out whether pre-training on switched text helps, and write a report.
+
+    Mines a lexicon, switches the text, trains with and without it, translates and compares.
+    The same command again resumes.
+
+    ```
+    wordweave mt experiment corpus.tsv --test test.tsv --languages en ro \\
+        --model facebook/m2m100_418M -o runs/en-ro
+    ```
+
+    Parameters
+    ----------
+    test
+        Parallel text to be translated. Its sentences are kept out of training and mining.
+    equal_steps
+        Add an arm that only fine-tunes, for as many steps as the switched arm took in all.
+    method
+        How the lexicon is ranked.
+    rate
+        The share of words to replace.
+    min_confidence
+        The least confidence of an entry. The default is that of `lexicon export`.
+    beams
+        The width of the beam search.
+    """
+    _quieten()
+    from wordweave.translation import Experiment
+
+    report = Experiment(
+        reading.pairs(input),
+        _other_pairs(test, reading),
+        output,
+        model=model,
+        languages=_languages(reading),
+        validation=_other_pairs(validation, reading) if validation else None,
+        settings=settings,
+        method=method,
+        rate=rate,
+        min_confidence=min_confidence,
+        beams=beams,
+    ).run(equal_steps=equal_steps)
+    if _is_first_process():
+        print(report.results())
+        log.info("The report is in %s/report.md.", output)
+
+
+@mt.command(sort_key=1)
+def train(
+    input: Input = None,
+    /,
+    *,
+    model: StartingModel,
+    output: Folder,
+    switched: str | None = None,
+    validation: Validation = None,
+    reading: Reading = _READING,
+    settings: Training = _SETTINGS,
+) -> None:
+    """Pre-train a model on switched text, then fine-tune it on pairs.
+
+    The same command again resumes. For several GPUs, start it with torchrun or accelerate.
+
+    ```
+    wordweave mt train corpus.tsv --switched mixed.jsonl --languages en ro \\
+        --model facebook/m2m100_418M -o models/en-ro
+    ```
+
+    Parameters
+    ----------
+    switched
+        The output of `wordweave switch`. Without it, the model is only fine-tuned.
+    """
+    _quieten()
+    from wordweave.translation import read_switched, train
+
+    *_, history = train(
+        reading.pairs(input),
+        output,
+        model=model,
+        languages=_languages(reading),
+        switched=read_switched(switched) if switched else None,
+        validation=_other_pairs(validation, reading) if validation else None,
+        settings=settings,
+    )
+    step, loss = history.best_step, dict(history.validation_loss)[history.best_step]
+    log.info("%s holds the model of step %d, with validation loss %.4f.", output, step, loss)
+
+
+@mt.command(sort_key=2)
+def translate(
+    model: str,
+    input: str | None = None,
+    /,
+    *,
+    output: Output = None,
+    beams: int = BEAMS,
+    batch_size: int = 16,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    reading: Reading = _READING,
+) -> None:
+    """Translate text, and write one line for each record.
+
+    ```
+    wordweave mt translate models/en-ro test.en -o test.ro
+    ```
+
+    Parameters
+    ----------
+    model
+        A folder that `mt train` wrote or, with --languages, any model that it can start from.
+    input
+        A sentence a line, - for standard input, or parallel text whose source is translated.
+    beams
+        The width of the beam search.
+    batch_size
+        Sentences that are translated together.
+    device
+        auto takes a GPU if there is one.
+    """
+    _quieten()
+    from wordweave.formats import open_output
+    from wordweave.translation import Translator
+
+    sentences = _sentences(input, 0, reading)
+    with open_output(output, reading.paths(input)) as stream:
+        translator = Translator(
+            model, reading.languages, beams=beams, batch_size=batch_size, device=device
+        )
+        for line in counted(translator.translate_many(sentences), "sentences"):
+            print(line, file=stream)
+
+
+@mt.command(sort_key=3)
+def compare(
+    reference: str,
+    /,
+    *translations: str,
+    tokenize: str | None = None,
+    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    output: Output = None,
+    reading: Reading = _READING,
+) -> None:
+    """Score translations with BLEU and chrF, and test each file against the first.
+
+    ```
+    wordweave mt compare test.ro baseline.ro switched.ro
+    ```
+
+    Parameters
+    ----------
+    reference
+        A sentence a line, or parallel text whose target is the reference.
+    translations
+        Files with one line for each reference. The first is the baseline.
+    tokenize
+        sacreBLEU's tokenizer, such as 13a, intl, zh or char. The default follows --languages.
+    as_json
+        Write JSON in place of a table.
+    """
+    from wordweave.formats import open_output, read_lines
+    from wordweave.translation import compare
+
+    systems: dict[str, list[str]] = {}
+    for number, path in enumerate(translations, 1):
+        name = f"{path} ({number})" if path in systems else path
+        systems[name] = list(read_lines(path, reading.encoding))
+    references = list(_sentences(reference, 1, reading))
+    language = reading.languages[1] if reading.languages else ""
+    with open_output(output, (reference, *translations)) as stream:
+        comparison = compare(references, systems, language=language, tokenize=tokenize)
+        print(json.dumps(comparison.to_dict()) if as_json else comparison, file=stream)
+
+
+def _languages(reading: Reading) -> tuple[str, str]:
+    if not reading.languages:
+        raise UsageError("Name the languages of the two sides, such as: --languages en ro")
+    return reading.languages
+
+
+def _other_pairs(path: str, reading: Reading) -> Iterator["Pair"]:
+    """A further file, read with the options of INPUT."""
+    return replace(reading, source=None, target=None).pairs(path)
+
+
+def _sentences(input: str | None, side: int, reading: Reading) -> Iterator[str]:
+    from wordweave.translation.inputs import read_sentences, text_of
+
+    location = reading.location(input)
+    if not isinstance(location, str):
+        return (text_of(pair[side]) for pair in reading.pairs(input))
+    return read_sentences(
+        location,
+        side,
+        encoding=reading.encoding,
+        columns=reading.columns,
+        languages=reading.languages,
+        strict=reading.strict,
+    )
+
+
+def _is_first_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _quieten() -> None:
+    """Leave standard error to wordweave's own messages. transformers reads these on import."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if not _is_first_process():
+        logging.getLogger("wordweave").setLevel(logging.ERROR)

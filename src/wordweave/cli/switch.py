@@ -1,0 +1,122 @@
+"""`wordweave switch`."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from wordweave.cli.options import Output, Reading
+from wordweave.cli.progress import counted
+from wordweave.errors import InputError, UsageError
+from wordweave.translation.settings import RATE
+
+if TYPE_CHECKING:
+    from wordweave.text import Side
+    from wordweave.translation.switched import Totals
+
+log = logging.getLogger(__name__)
+
+_SIDES = {"source": [0], "target": [1], "both": [0, 1]}
+_TOLERANCE = 0.02
+
+
+def switch(
+    lexicon: str,
+    input: str | None = None,
+    /,
+    *,
+    output: Output = None,
+    rate: float = RATE,
+    seed: int = 0,
+    side: Literal["source", "target", "both"] = "source",
+    into: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    min_confidence: float | None = None,
+    one_language: bool = False,
+    reading: Reading = Reading(),
+) -> None:
+    """Replace words and phrases by their translations, and write JSONL.
+
+    ```
+    wordweave switch terms.lexicon corpus.tsv --languages en de --rate 0.2 -o mixed.jsonl
+    ```
+
+    Parameters
+    ----------
+    lexicon
+        A lexicon that `wordweave lexicon add` made.
+    input
+        Parallel text, a file with a sentence a line, or - for standard input.
+    rate
+        The share of words to replace.
+    seed
+        The same seed gives the same output.
+    side
+        The side to switch. With both, each pair gives two records: its source, then its target.
+    into
+        The languages to mix in, such as: de cs ro. The default is that of the other side.
+    min_confidence
+        The least confidence of an entry. The default is that of `lexicon export`.
+    one_language
+        Read INPUT as a sentence a line. A file is recognised without this; a pipe is not.
+    """
+    from wordweave.formats import open_output
+    from wordweave.lexicon import Lexicon
+    from wordweave.translation import Switcher
+
+    languages, sides = reading.languages, _SIDES[side]
+    if not languages:
+        raise UsageError("Name the languages of the two sides, such as: --languages en de")
+    rows = _rows(input, reading, sides, one_language)
+    with open_output(output, (lexicon, *reading.paths(input))) as stream:
+        with Lexicon(lexicon, create=False) as entries:
+            switchers = []
+            for own in sides:
+                others = [name for name in into or () if name != languages[own]]
+                names = languages[own], *(others or [languages[1 - own]])
+                switchers.append(
+                    Switcher(entries, names, rate=rate, seed=seed, min_confidence=min_confidence)
+                )
+        work = list(zip(sides, switchers, strict=True))
+        for row in counted(rows, "records"):
+            for own, switcher in work:
+                stream.write(switcher.switch(row[own]).to_json() + "\n")
+    _summarise([switcher.totals for switcher in switchers], rate)
+
+
+def _rows(
+    input: str | None, reading: Reading, sides: list[int], one_language: bool
+) -> Iterator[Sequence["Side"]]:
+    from wordweave.formats import read_lines
+    from wordweave.translation.inputs import has_one_language
+
+    location = reading.location(input)
+    if isinstance(location, str) and (
+        one_language or (not reading.columns and has_one_language(location, reading.encoding))
+    ):
+        if len(sides) > 1:
+            raise UsageError(f"--side both needs pairs, but {input} has one language.")
+        return ((line, line) for line in read_lines(location, reading.encoding))
+    try:
+        return reading.pairs(input)
+    except InputError as error:
+        if "no separator" not in str(error):
+            raise
+        raise InputError(f"{error} For a sentence a line, add --one-language.") from None
+
+
+def _summarise(totals: list["Totals"], rate: float) -> None:
+    from wordweave.translation.switched import corpus_table
+    from wordweave.translation.tables import markdown_table
+
+    log.info("%s", markdown_table(corpus_table(totals)))
+    for total in totals:
+        lengths = ", ".join(f"{size}: {count:,}" for size, count in sorted(total.units.items()))
+        log.info("Units of %s replaced, by length in words: %s.", total.language, lengths or "none")
+        # On a few sentences, one unit more or less is already several points.
+        if (rate - _TOLERANCE) * total.words > total.replaced + 10:
+            log.warning(
+                "Only %.1f%% of the %s words could be replaced, not %.1f%%. Check the order of "
+                "--languages, mine the lexicon from more text, or lower --min-confidence.",
+                *(100 * total.rate, total.language, 100 * rate),
+            )
