@@ -54,8 +54,21 @@ def rewrite(speller, tmp_path):
         (XLIFF1, '<mrk mtype="x-sdl-comment"><g id="1">a</g></mrk> b', "B A", 'B <g id="1">A</g>'),
         (XLIFF2, '<sc id="1"/>a<ec startRef="1"/> b', "B A", 'B <sc id="1"/>A<ec startRef="1"/>'),
         (XLIFF2, f"{FIRST}a</pc> {NEXT}b</pc>", "B A", f"{FIRST}B</pc> {NEXT}A</pc>"),
+        (TMX, f"{B}a{END_B} {U}b{END_U} c", f"B {B}C A{END_B}", f"{U}B{END_U} {B}C A{END_B}"),
+        (
+            TMX,
+            "<hi>a <ph>x<sub>en</sub></ph>b</hi> c",
+            "C A <ph>x<sub>de</sub></ph>B",
+            "C <hi>A <ph>x<sub>de</sub></ph>B</hi>",
+        ),
+        (
+            XLIFF1,
+            '<g id="1"><g id="2">a</g></g> b',
+            'B <g id="2">A</g>',
+            'B <g id="1"><g id="2">A</g></g>',
+        ),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_only_the_missing_tags_change(rewrite, form, source, target, expected):
     written, report = rewrite(form.format(source, target))
@@ -69,12 +82,25 @@ def test_overlapping_codes_still_open_before_they_close(rewrite):
 
 
 @pytest.mark.parametrize(
-    ("target", "incomplete"), [(f"{U}A{END_U} {B}B{END_B}", []), (f"{B}A{END_B} B", [4]), (" ", [])]
+    ("target", "incomplete"),
+    [(f"{U}A{END_U} {B}B{END_B}", []), ("<hi>A</hi> B", [4]), ("A<!-- why? --> B", [4]), (" ", [])],
 )
 def test_a_tagged_or_empty_target_is_left_alone_and_needs_no_model(rewrite, target, incomplete):
     content = TMX.format(f"{B}a{END_B} {U}b{END_U}", target)
     written, report = rewrite(content, aligner=lambda: pytest.fail("the model was loaded"))
     assert (written, report.filled, report.incomplete) == (content, 0, incomplete)
+
+
+def test_a_missing_pair_never_crosses_the_translators(rewrite):
+    content = TMX.format(f"{B}a{END_B} {U}b c{END_U}", f"{B}A B{END_B} C")
+    written, report = rewrite(content)
+    assert (written, report.incomplete) == (content, [4])
+
+
+def test_a_code_that_moved_to_another_segment_is_not_doubled(rewrite):
+    second = '</target></segment><segment><source>c</source><target><ph id="1"/>C'
+    content = XLIFF2.format('a<ph id="1"/>', "A" + second)
+    assert rewrite(content)[0] == content
 
 
 def test_a_windows_file_keeps_its_line_ends(rewrite):

@@ -21,6 +21,9 @@ class Inline(NamedTuple):
     elements: list[Element]
     """The element of each tag. One that wraps text is there twice."""
 
+    def is_code(self, tag: int) -> bool:
+        return local_name(self.elements[tag]) in _CODES
+
 
 def read_inline(segment: Element) -> Inline:
     """A segment's text and codes. Remarks and tracked changes of the translator are no codes."""
@@ -63,9 +66,18 @@ def plain_text(segment: Element | None) -> str:
     return text
 
 
-def write_inline(target: Element, source: Inline, placements: Iterable[Placement]) -> None:
-    """Put copies of the source's codes into a target that holds only text."""
-    text, target.text = target.text or "", None
+def has_remarks(segment: Element, inline: Inline) -> bool:
+    """Whether a segment holds more than its text and codes, such as a reviewer's comment."""
+    known = set(inline.elements)
+    wrappers = (element for tag, element in enumerate(inline.elements) if not inline.is_code(tag))
+    return any(child not in known for parent in (segment, *wrappers) for child in parent)
+
+
+def write_inline(
+    target: Element, text: str, elements: list[Element], placements: Iterable[Placement]
+) -> None:
+    """Make a target of its text and copies of the elements."""
+    old = len(target)  # these stay until they are copied, or they would lose their namespaces
     parent, last, position = target, None, 0
     wrappers: list[Element] = []
     for tag, offset in [*placements, Placement(-1, len(text))]:
@@ -75,7 +87,7 @@ def write_inline(target: Element, source: Inline, placements: Iterable[Placement
             last.tail = text[position:offset] or None
         if tag < 0:
             break
-        position, element = offset, source.elements[tag]
+        position, element = offset, elements[tag]
         if local_name(element) in _CODES:
             parent.append(last := deepcopy(element))
         elif wrappers and wrappers[-1] is element:
@@ -83,10 +95,9 @@ def write_inline(target: Element, source: Inline, placements: Iterable[Placement
             parent, last = parent.getparent(), parent
         else:
             wrappers.append(element)
-            parent, last = (
-                etree.SubElement(parent, element.tag, element.attrib, element.nsmap),
-                None,
-            )
+            parent = etree.SubElement(parent, element.tag, element.attrib, element.nsmap)
+            last = None
+    del target[:old]
 
 
 def _content(element: Element, depth: int) -> Iterator[str | Element]:

@@ -74,3 +74,19 @@ def _segments(side: Element | None) -> list[Element]:
 
 def _has_own_text(target: Element) -> bool:
     return any((text or "").strip() for text in (target.text, target[0].tail))
+
+
+def is_in_another_target(code: Element) -> bool:
+    """Whether the translator moved a source's code to another segment of its unit."""
+    unit = next(code.iterancestors("{*}unit", "{*}trans-unit"), None)
+    if unit is None or "id" not in code.attrib:
+        return False
+
+    def count(*paths: str) -> int:
+        sides = (side for path in paths for side in unit.iterfind(path))
+        return sum(
+            same.get("id") == code.get("id") for side in sides for same in side.iter(code.tag)
+        )
+
+    sources = count("{*}seg-source", "{*}segment/{*}source", "{*}ignorable/{*}source")
+    return 0 < sources <= count("{*}target", "{*}segment/{*}target", "{*}ignorable/{*}target")

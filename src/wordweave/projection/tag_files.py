@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wordweave.errors import InputError
 from wordweave.formats.bilingual import Translation, rewrite_xml
-from wordweave.formats.inline import Inline, read_inline, write_inline
+from wordweave.formats.inline import Inline, has_remarks, read_inline, write_inline
 from wordweave.formats.markup import Placement, Tagged, parse_markup, write_markup
 from wordweave.formats.reader import (
     Location,
@@ -20,7 +20,9 @@ from wordweave.formats.reader import (
 )
 from wordweave.formats.records import ReadOptions
 from wordweave.formats.streams import PathLike, PeekedFile, open_output
+from wordweave.formats.xliff import is_in_another_target
 from wordweave.formats.xml_stream import Element
+from wordweave.projection.completion import complete, match_codes
 from wordweave.projection.placement import Placed
 from wordweave.projection.tags import place_many
 from wordweave.text import Side, check_length
@@ -46,6 +48,14 @@ class _Row(NamedTuple):
     source: Tagged
     tags: list[str]
     target: str
+
+
+class _Gap(NamedTuple):
+    line: int
+    element: Element
+    source: Inline
+    target: Inline
+    kept: list[Placement]
 
 
 def project_tag_file(
@@ -94,15 +104,18 @@ class _Job:
             yield markup.replace("\r", "&#13;").replace("\n", "&#10;") + "\n"
 
     def fill(self, batch: list[Translation]) -> None:
-        bare = [(each, source) for each in batch if (source := self._codes_to_copy(each))]
-        if not bare:
-            return
-        placed = place_many(
-            self.load(), [(source.tagged, each.target.text) for each, source in bare]
-        )
-        for result, (each, source) in zip(self.progress(placed), bare, strict=True):
-            self._count(each.line, source.tagged, result)
-            write_inline(each.target, source, _in_allowed_order(result.placements, source.elements))
+        gaps = list(filter(None, map(self._find_gap, batch)))
+        pairs = [(gap.source.tagged, gap.target.tagged.text) for gap in gaps]
+        placed = self.progress(place_many(self.load(), pairs)) if gaps else []
+        for gap, result in zip(gaps, placed, strict=True):
+            if not (placements := complete(gap.source, gap.kept, result.placements)):
+                self._leave(gap.line, "the missing tags would cross those that it has")
+                continue
+            own = {tag: code for (tag, _), code in zip(gap.kept, gap.target.elements, strict=True)}
+            elements = [own.get(tag, code) for tag, code in enumerate(gap.source.elements)]
+            write_inline(gap.element, gap.target.tagged.text, elements, placements)
+            unsure = [tag for tag in result.unsure if tag not in own]
+            self._count(gap.line, gap.source.tagged, Placed(placements, unsure))
 
     def _rows(self) -> Iterator[_Row]:
         nothing = Tagged("", [], {})
@@ -114,29 +127,33 @@ class _Job:
                 row = _Row(line, nothing, [], "")
             yield row if row.target.strip() else row._replace(source=nothing)
 
-    def _codes_to_copy(self, translation: Translation) -> Inline | None:
-        """The source's codes, if the target is translated and holds nothing but its text."""
-        line, source, target = translation
-        if not len(source):
+    def _find_gap(self, translation: Translation) -> _Gap | None:
+        """A translated target that lacks tags, if they can be added without harm."""
+        line, _, element = translation
+        if not len(translation.source):
             return None
         try:
-            wanted, held = read_inline(source), read_inline(target)
-            if not held.tagged.text.strip() or len(held.elements) >= len(wanted.elements):
+            source, target = read_inline(translation.source), read_inline(element)
+            if not target.tagged.text.strip() or len(target.elements) >= len(source.elements):
                 return None
-            check_length(wanted.tagged.text)
-            check_length(held.tagged.text)
+            check_length(source.tagged.text)
+            check_length(target.tagged.text)
         except InputError as error:
             report_fault(self.path, line, error, self.strict, "left as it is")
             return None
-        if not len(target):
-            return wanted
+        kept = match_codes(source, target)
+        if kept is None or has_remarks(element, target):
+            self._leave(line, "it has markup of its own")
+            return None
+        missing = set(range(len(source.elements))) - {tag for tag, _ in kept}
+        if any(is_in_another_target(source.elements[tag]) for tag in missing):
+            return None
+        return _Gap(line, element, source, target, kept)
+
+    def _leave(self, line: int, reason: str) -> None:
         self.report.incomplete.append(line)
-        log.warning(
-            "%s, line %d: the target has %d of its source's %d tags. It has markup of its own, "
-            "so it is left as it is.",
-            *(location_name(self.path), line, len(held.elements), len(wanted.elements)),
-        )
-        return None
+        message = "%s, line %d: the target lacks tags, but is left as it is: %s."
+        log.warning(message, location_name(self.path), line, reason)
 
     def _count(self, line: int, source: Tagged, placed: Placed) -> None:
         self.report.filled += bool(placed.placements)
@@ -154,14 +171,3 @@ class _Job:
 
 def _text(side: Side) -> str:
     return side if isinstance(side, str) else " ".join(side)
-
-
-def _in_allowed_order(placements: list[Placement], elements: list[Element]) -> list[Placement]:
-    """XLIFF 2 can forbid a code to pass its neighbours. Then all keep the source's order."""
-    bound = [tag for tag, code in enumerate(elements) if code.get("canReorder", "yes") != "yes"]
-    order = [tag for tag, _ in placements]
-    if bound:
-        run, start = list(range(bound[0], bound[-1] + 1)), order.index(bound[0])
-        if order[start : start + len(run)] != run:
-            return [Placement(tag, offset) for tag, (_, offset) in enumerate(placements)]
-    return placements
