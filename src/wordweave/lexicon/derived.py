@@ -1,13 +1,14 @@
 """What is derived from a corpus, and where the store keeps it. It can always be made anew."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 from xxhash import xxh3_64_intdigest
 
 from wordweave.errors import InputError
-from wordweave.lexicon.arrays import Array, StoredArray
+from wordweave.lexicon.arrays import Array, StoredArray, scratch
 from wordweave.lexicon.entry import Example
 from wordweave.lexicon.evidence import Corpus
 from wordweave.lexicon.links import LINK
@@ -15,11 +16,17 @@ from wordweave.lexicon.pages import Pages
 from wordweave.lexicon.units import marked
 from wordweave.lexicon.vocabulary import Vocabulary
 
+if TYPE_CHECKING:  # these load the compiler, which a lookup does not need
+    from wordweave.lexicon.stream import Stream
+    from wordweave.lexicon.word_model import WordModel
+
 DERIVATION = 1
 """Raise this when anything derived changes its form, or when words are split or folded anew."""
 
 _EXTENT = np.dtype([("start", "<u4"), ("end", "<u4")])
 _FEW_PLACES = 32
+_MAX_PLACES = (1 << 32) - 1
+_MODEL = ("model keys", "model weights", "model frequencies")
 
 
 class Derived:
@@ -58,15 +65,35 @@ class Derived:
     def pages(self) -> Pages:
         return Pages(self.corpus.store.db, self.corpus.number, self.layers)
 
+    def read_stream(self, vocabulary: Vocabulary | None = None) -> "Stream":
+        from wordweave.lexicon.stream import Stream
+
+        size, folder = len(self.spellings), self.corpus.store.path.parent
+        if size > _MAX_PLACES:
+            raise InputError(f"Two languages hold at most {_MAX_PLACES:,} words in one lexicon.")
+        spellings = self.spellings.read(out=scratch(size, np.int32, folder))
+        links = self.links.read(out=scratch(size, LINK, folder))
+        return Stream(vocabulary or self.read_vocabulary(), spellings, links, folder)
+
+    def read_model(self) -> "WordModel":
+        from wordweave.lexicon.word_model import Counts, WordModel
+
+        keys, weights, frequencies = (self.array(name, "<i8").read() for name in _MODEL)
+        return WordModel(Counts(keys, weights), frequencies.reshape(2, -1))
+
+    def write_model(self, model: "WordModel") -> None:
+        for name, content in zip(_MODEL, (*model.counts, model.frequencies.ravel()), strict=True):
+            self.array(name, "<i8").write(content)
+
     def names(self, kind: str) -> dict[str, int]:
         """The numbers of the vocabulary's spellings, words or stems."""
-        names = self.array(kind, "u1").read().tobytes().decode().split("\n")
+        names = self.array(f"names of {kind}", "u1").read().tobytes().decode().split("\n")
         return dict(zip(names, range(len(names)), strict=True))
 
     def read_vocabulary(self) -> Vocabulary:
         vocabulary = Vocabulary(self.corpus.languages)
         for kind in ("spellings", "words", "stems"):
-            setattr(vocabulary, kind, self.names(f"names of {kind}"))
+            setattr(vocabulary, kind, self.names(kind))
         for kind in ("word_of_spelling", "stem_of_word", "order"):
             setattr(vocabulary, kind, self.array(kind, "<i4").read().tolist())
         return vocabulary
@@ -116,7 +143,7 @@ class Derived:
             found.append(common)
         return np.concatenate(found)
 
-    def _index(self, layer: int) -> tuple[StoredArray, StoredArray, StoredArray]:
+    def _index(self, layer: int) -> tuple[StoredArray, StoredArray, scratch, StoredArray]:
         return (
             self.array(f"word hashes {layer}", "<i8"),
             self.array(f"word extents {layer}", _EXTENT),

@@ -31,6 +31,8 @@ class Entry:
     """How often the unit was seen with this translation."""
     frequency: int
     """How often the unit occurs."""
+    length: int
+    """The unit's words."""
     via: str | None = None
     """The unit of a third language that joins the two, if they share no text."""
     examples: tuple[Example, ...] = ()

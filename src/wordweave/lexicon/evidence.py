@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Literal, TypeAlias
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_digest
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 Method: TypeAlias = Literal["statistical", "mcopsa", "neural"]
 
+NEURAL_SAMPLE = 20_000
 _BATCH = 100_000
 
 
@@ -48,7 +50,27 @@ class Corpus:
     number: int
     languages: tuple[str, str]
     method: Method
+    model: str
+    sample: int
     derivation: int
+    """The version of what was derived from it; 0 if that has to be made anew."""
+
+    def ranked_by(self, method: Method | None, model: str | None, sample: int | None) -> "Corpus":
+        """The corpus with the choices that were made."""
+        if method not in (None, *get_args(Method)):
+            raise UsageError(f"--method is one of {', '.join(get_args(Method))}, not {method!r}.")
+        if (model or sample is not None) and (method or self.method) != "neural":
+            raise UsageError("--model and --sample go with --method neural.")
+        if sample is not None and sample < 1:
+            raise UsageError("--sample must be at least 1.")
+        if model and Path(model).is_dir():
+            model = str(Path(model).resolve())
+        choices = (method or self.method, model or self.model, sample or self.sample)
+        if choices == (self.method, self.model, self.sample):
+            return self
+        query = "UPDATE corpora SET method = ?, model = ?, sample = ? WHERE id = ?"
+        self.store.db.execute(query, (*choices, self.number))
+        return Corpus(self.store, self.number, self.languages, *choices, derivation=0)
 
     def record(
         self, pairs: Iterable[tuple[Side, Side]], name: str, swapped: bool
@@ -117,7 +139,8 @@ def corpus_of(store: Store, languages: tuple[str, str]) -> Corpus:
     for corpus in corpora(store):
         if corpus.languages == ordered:
             return corpus
-    store.db.execute("INSERT INTO corpora VALUES (NULL, ?, ?, 'statistical', 0)", ordered)
+    row = (*ordered, "statistical", "fast", NEURAL_SAMPLE, 0)
+    store.db.execute("INSERT INTO corpora VALUES (NULL,?,?,?,?,?,?)", row)
     return corpus_of(store, ordered)
 
 

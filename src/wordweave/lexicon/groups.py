@@ -1,5 +1,6 @@
 """Finds every unit that the text repeats, with the places where it stands."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +25,15 @@ class Groups(NamedTuple):
     places: NDArray[np.int64]
 
     @classmethod
-    def of_one(cls, length: int, places: list[int]) -> "Groups":
-        columns = ([length], [len(places)], [0, len(places)], places)
-        return cls(*(np.array(column, np.int64) for column in columns))
+    def of(cls, units: Sequence[tuple[int, NDArray[np.int64]]]) -> "Groups":
+        """From each unit's length and places."""
+        samples = [places[:MAX_GROUP] for _, places in units]
+        return cls(
+            np.array([length for length, _ in units]),
+            np.array([len(places) for _, places in units]),
+            np.cumsum([0, *map(len, samples)]),
+            np.concatenate(samples),
+        )
 
 
 @njit(cache=True, nogil=True)
@@ -39,15 +46,8 @@ def sort_by_word(ranks, starts, places):
             filled[ranks[place]] += 1
 
 
-def repeated_units(
-    ranks: NDArray[np.int32], word_count: int, places: NDArray[np.int64], since: int
-) -> Groups:
-    """The repeated units that start at `places` and also occur from `since` on."""
-    return Groups(*_descend(ranks, word_count, places.astype(np.int64), since))
-
-
 @njit(cache=True, nogil=True)
-def _descend(ranks, word_count, places, since):
+def descend(ranks, word_count, places, since):
     """Split the places by their next word, depth first, as long as two stay together."""
     room = MAX_UNIT_WORDS * len(places) + 2
     pool, units = np.empty(room, np.int64), np.empty((3, room // 2), np.int64)

@@ -1,55 +1,40 @@
 """The lexicon as its users see it."""
 
-import heapq
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
-from functools import cache, partial
-from itertools import groupby
-from operator import attrgetter, itemgetter
-from typing import NamedTuple, Self, get_args
+from typing import TYPE_CHECKING, Self
 
-from wordweave.errors import InputError, UsageError
+from wordweave.errors import UsageError
 from wordweave.formats import PathLike
 from wordweave.lexicon import evidence
 from wordweave.lexicon.derived import Derived
-from wordweave.lexicon.entry import Entry
-from wordweave.lexicon.evidence import Corpus, Method, Source
-from wordweave.lexicon.lookup import look_up
-from wordweave.lexicon.pivoting import join
+from wordweave.lexicon.directions import Direct, direction
+from wordweave.lexicon.entry import Entry, Example
+from wordweave.lexicon.evidence import Method, Source
+from wordweave.lexicon.exporting import Format, format_of, write_entries
+from wordweave.lexicon.statistics import Statistics, statistics
 from wordweave.lexicon.store import Store
-from wordweave.lexicon.units import language_pair, query_key, unit_key
+from wordweave.lexicon.units import MAX_UNIT_WORDS, language_pair
 from wordweave.text import Side
 
+if TYPE_CHECKING:
+    from wordweave.lexicon.checking import Check
+    from wordweave.lexicon.locating import Locator
+
 DEFAULT_CONFIDENCE = 0.3
-
-
-class Direction(NamedTuple):
-    derived: Derived
-    side: int
-
-    @property
-    def target(self) -> str:
-        return self.derived.corpus.languages[1 - self.side]
-
-    def lookup(self, unit: str) -> list[Entry]:
-        key = query_key(unit, self.derived.corpus.languages[self.side])
-        return look_up(self.derived, self.side, key) if key else []
-
-    def entries(self, min_confidence: float) -> Iterator[Entry]:
-        return self.derived.pages.entries(self.side, min_confidence)
 
 
 class Lexicon:
     """Words and phrases with their translations, mined from parallel text and kept in one file.
 
     With `create=False`, a missing file is an error. Threads may share a lexicon, and take turns.
+    Wherever it is read, `languages` gives the direction, and may be left out if it holds just two.
     """
 
     def __init__(self, path: PathLike, *, create: bool = True) -> None:
         self._store = Store(path, create)
         self.path = self._store.path
+        self._locators: dict[int, tuple[object, Locator]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -77,16 +62,24 @@ class Lexicon:
         *,
         method: Method | None = None,
         name: str = "unnamed pairs",
+        model: str | None = None,
+        sample: int | None = None,
     ) -> Source:
         """Add pairs of raw text or of tokens, and bring the entries up to date: all or nothing.
 
-        `method` stays with these two languages. The default is the one they have, or statistical.
+        The last three choices stay with these two languages until they are changed.
+
+        Args:
+            name: What `sources` calls these pairs.
+            method: `statistical` at first, `mcopsa` or `neural`.
+            model: The aligner's model for `neural`; `fast` at first.
+            sample: How many pairs it aligns.
         """
         from wordweave.lexicon.mining import mine
 
         given = language_pair(languages)
         with self._store.writing():
-            corpus = _with_method(evidence.corpus_of(self._store, given), method)
+            corpus = evidence.corpus_of(self._store, given).ranked_by(method, model, sample)
             source, digests = corpus.record(pairs, name, swapped=given != corpus.languages)
             mine(corpus, digests)
         return source
@@ -104,101 +97,139 @@ class Lexicon:
                 Derived(corpus).clear()
         return found
 
-    def rebuild(self, *, method: Method | None = None) -> None:
-        """Rank everything anew, as if all text had been added at once."""
+    def rebuild(
+        self,
+        languages: tuple[str, str] | None = None,
+        *,
+        method: Method | None = None,
+        model: str | None = None,
+        sample: int | None = None,
+    ) -> None:
+        """Rank all text, or that of two languages, as if it had been added at once."""
         from wordweave.lexicon.mining import mine
 
         with self._store.writing():
-            for corpus in evidence.corpora(self._store):
-                mine(_with_method(corpus, method))
+            corpora = evidence.corpora(self._store)
+            if languages:
+                wanted = set(language_pair(languages))
+                corpora = [corpus for corpus in corpora if set(corpus.languages) == wanted]
+                if not corpora:
+                    raise UsageError(
+                        f"{self._store.name} has no text in {' and '.join(languages)}. "
+                        "Give --languages as `wordweave lexicon sources` shows them."
+                    )
+            for corpus in corpora:
+                mine(corpus.ranked_by(method, model, sample))
 
-    def lookup(self, unit: str, languages: tuple[str, str]) -> list[Entry]:
-        """A unit's translations from the first language into the second, best first."""
+    def lookup(self, unit: str, languages: tuple[str, str] | None = None) -> list[Entry]:
+        """A unit's translations, best first, with examples. It need only occur in the text."""
         with self._store.reading():
-            routes = _routes(self._store, languages)
-            if len(routes[0]) == 1:
-                return routes[0][0].lookup(unit)
-            key = partial(unit_key, language=languages[1])
-            return join([(first.lookup(unit), second.lookup) for first, second in routes], key)
+            return direction(self._store, languages).lookup(unit)
+
+    def locate(
+        self, unit: str, source: str, target: str, languages: tuple[str, str] | None = None
+    ) -> list[Example]:
+        """For each place of a unit in `source`, where its translation stands in `target`."""
+        from wordweave.lexicon.locating import Locator
+
+        with self._store.reading():
+            direct = direction(self._store, languages)
+            if not isinstance(direct, Direct):
+                raise UsageError(
+                    f"To locate a unit needs text in {' and '.join(direct.languages)}. "
+                    "Add some, or use the Aligner."
+                )
+            number, state = direct.derived.corpus.number, self._store.state()
+            if number not in self._locators or self._locators[number][0] != state:
+                self._locators[number] = state, Locator(direct)
+            return self._locators[number][1].locate(direct, unit, source, target)
 
     def entries(
-        self, languages: tuple[str, str], *, min_confidence: float = DEFAULT_CONFIDENCE
+        self,
+        languages: tuple[str, str] | None = None,
+        *,
+        min_confidence: float = DEFAULT_CONFIDENCE,
+        min_count: int = 1,
+        min_words: int = 1,
+        max_words: int = MAX_UNIT_WORDS,
+        terms: bool = False,
     ) -> Iterator[Entry]:
-        """All entries, without examples: units in alphabetical order, each one's best first."""
-        if not 0 <= min_confidence <= 1:
-            raise UsageError(f"--min-confidence must be from 0 to 1, not {min_confidence}.")
-        with self._store.reading():
-            _routes(self._store, languages)  # fail now, not at the first entry
-        return self._entries(languages, min_confidence)
+        """Entries without examples: units in alphabetical order, each one's best first.
 
-    def _entries(self, languages: tuple[str, str], min_confidence: float) -> Iterator[Entry]:
-        # A connection of its own leaves this lexicon free while the caller iterates.
-        with closing(Store(self.path, create=False)) as store, store.reading():
-            routes = _routes(store, languages)
-            if len(routes[0]) == 1:
-                yield from routes[0][0].entries(min_confidence)
-            else:
-                yield from (
-                    e for e in _pivoted(routes, languages) if e.confidence >= min_confidence
-                )
+        With `terms`, a glossary instead: one entry for each term, in the order of termhood.
+        """
+        _check_confidence(min_confidence)
+        if not 1 <= min_words <= max_words:
+            raise UsageError("--min-words must be at least 1, and at most --max-words.")
+        chosen = self._languages(languages)  # fail now, not at the first entry
 
+        def read() -> Iterator[Entry]:
+            # A connection of its own leaves this lexicon free while the caller iterates.
+            with closing(Store(self.path, create=False)) as store, store.reading():
+                way = direction(store, chosen)
+                entries = way.entries(min_confidence)
+                if min_count > 1 or min_words > 1 or max_words < MAX_UNIT_WORDS:
+                    lengths = range(min_words, max_words + 1)
+                    entries = (e for e in entries if e.count >= min_count and e.length in lengths)
+                if terms:
+                    from wordweave.lexicon.terms import glossary
 
-def _pivoted(routes: list[tuple[Direction, ...]], languages: tuple[str, str]) -> Iterator[Entry]:
-    def units(first: Direction, second: Direction) -> Iterator[tuple[str, list[Entry], object]]:
-        onward = defaultdict(list)
-        for unit, entries in groupby(second.entries(0), attrgetter("unit")):
-            onward[unit_key(unit, first.target)] += entries
-        for unit, entries in groupby(first.entries(0), attrgetter("unit")):
-            yield (
-                unit_key(unit, languages[0]),
-                list(entries),
-                lambda via: onward.get(unit_key(via, first.target), ()),
-            )
+                    entries = iter(glossary(way, entries))
+                yield from entries
 
-    key = cache(partial(unit_key, language=languages[1]))
-    merged = heapq.merge(*(units(*route) for route in routes), key=itemgetter(0))
-    for _, ways in groupby(merged, itemgetter(0)):
-        yield from join([way[1:] for way in ways], key)
+        return read()
 
-
-def _with_method(corpus: Corpus, method: Method | None) -> Corpus:
-    """A change of method leaves nothing derived that could be built on."""
-    if method not in (None, *get_args(Method)):
-        raise UsageError(f"--method must be one of {', '.join(get_args(Method))}, not {method!r}.")
-    return (
-        replace(corpus, method=method, derivation=0)
-        if method and method != corpus.method
-        else corpus
-    )
-
-
-def _routes(store: Store, languages: tuple[str, str]) -> list[tuple[Direction, ...]]:
-    """The corpus of two languages or, failing that, the two corpora through each shared one."""
-    source, target = language_pair(languages)
-    corpora = evidence.corpora(store)
-    held = {
-        (c.languages[side], c.languages[1 - side]): (c, side) for c in corpora for side in (0, 1)
-    }
-    paths = (
-        [[(source, target)]]
-        if (source, target) in held
-        else [
-            [(source, via), (via, target)]
-            for start, via in held
-            if start == source and (via, target) in held
-        ]
-    )
-    if not paths:
-        pairs = ", ".join(" ".join(corpus.languages) for corpus in corpora)
-        raise InputError(
-            f"{store.name} has no text in {source} and {target}, and no language that joins them. "
-            + (
-                f"It holds: {pairs}. Check --languages."
-                if pairs
-                else "It is empty: add text first."
-            )
+    def export(
+        self,
+        path: PathLike | None,
+        languages: tuple[str, str] | None = None,
+        *,
+        format: Format | None = None,
+        min_confidence: float = DEFAULT_CONFIDENCE,
+        min_count: int = 1,
+        min_words: int = 1,
+        max_words: int = MAX_UNIT_WORDS,
+        terms: bool = False,
+    ) -> None:
+        """Write `entries` to a file, whose name picks the format, or to standard output."""
+        chosen = self._languages(languages)
+        entries = self.entries(
+            chosen,
+            min_confidence=min_confidence,
+            min_count=min_count,
+            min_words=min_words,
+            max_words=max_words,
+            terms=terms,
         )
-    return [
-        tuple(Direction(Derived.current(held[leg][0]), held[leg][1]) for leg in path)
-        for path in paths
-    ]
+        write_entries(entries, chosen, path, format_of(path, format), self.path)
+
+    def stats(self, *, min_confidence: float = DEFAULT_CONFIDENCE) -> Statistics:
+        """Pairs read, entries for every two languages, and the lengths of units."""
+        _check_confidence(min_confidence)
+        with self._store.reading():
+            return statistics(self._store, min_confidence)
+
+    def check(
+        self,
+        languages: tuple[str, str] | None = None,
+        *,
+        min_confidence: float = DEFAULT_CONFIDENCE,
+        sample: int = 2_000,
+    ) -> "Check":
+        """Judge a sample of the entries with LaBSE, beside what `p` alone would answer."""
+        from wordweave.lexicon.checking import FOLDS, check
+
+        _check_confidence(min_confidence)
+        if sample < FOLDS:
+            raise UsageError(f"--sample must be at least {FOLDS}.")
+        with self._store.reading():
+            return check(direction(self._store, languages), min_confidence, sample)
+
+    def _languages(self, languages: tuple[str, str] | None) -> tuple[str, str]:
+        with self._store.reading():
+            return direction(self._store, languages).languages
+
+
+def _check_confidence(confidence: float) -> None:
+    if not 0 <= confidence <= 1:
+        raise UsageError(f"--min-confidence must be from 0 to 1, not {confidence:g}.")

@@ -1,5 +1,7 @@
 """The entries of one unit in one corpus."""
 
+import numpy as np
+
 from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.entry import Entry, Example
 from wordweave.lexicon.pages import Page
@@ -37,8 +39,6 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
     places = places[places > 0][:_MAX_PAIRS].tolist()
     if not places:
         return []
-    import numpy as np
-
     from wordweave.lexicon.groups import Groups
     from wordweave.lexicon.ranking import VoteRanking
     from wordweave.lexicon.rendering import Renderer
@@ -53,13 +53,8 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
         size += end - start
     stream = Stream.of_pairs(pairs, derived.corpus.languages)
     stream.links[:-1] = np.concatenate(links)
-    wanted = [f"{side}{word}" for word in words]
-    found = [
-        place
-        for place in moves
-        if [stream.words[rank] for rank in stream.ranks[place : place + len(words)]] == wanted
-    ]
-    groups = Groups.of_one(len(words), found)
+    found = np.intersect1d(stream.places_of(side, words), list(moves))
+    groups = Groups.of([(len(words), found)])
     pages = Renderer(stream).pages(groups, VoteRanking.of(stream)(groups, least=1))
     for lines, numbers in pages:
         return _with_examples(Page.of_lines(lines.decode(), numbers), derived, moves)

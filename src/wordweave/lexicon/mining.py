@@ -2,29 +2,26 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
-from wordweave.errors import InputError
-from wordweave.lexicon.arrays import Array, StoredArray, scratch
+from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.derived import DERIVATION, Derived
-from wordweave.lexicon.evidence import Corpus
-from wordweave.lexicon.groups import Groups, repeated_units
-from wordweave.lexicon.links import LINK
+from wordweave.lexicon.evidence import Corpus, Method
+from wordweave.lexicon.groups import Groups
+from wordweave.lexicon.mcopsa import PaperRanking
 from wordweave.lexicon.pages import packed
 from wordweave.lexicon.ranking import Ranked, VoteRanking
 from wordweave.lexicon.rendering import Renderer
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
-from wordweave.lexicon.word_model import Counts, WordModel
+from wordweave.lexicon.word_model import WordModel
 from wordweave.lexicon.workers import map_parts
 
 log = logging.getLogger(__name__)
 
 _PAIRS_A_BATCH = 20_000
-_PLACES_A_PART = 60_000
-_MAX_PLACES = (1 << 32) - 1
 _MAX_LAYERS = 12
 _SMALL_CORPUS = 2_000
 _LARGE_ADDITION = 0.05
@@ -41,13 +38,13 @@ def mine(corpus: Corpus, digests: Array | None = None) -> None:
             return
         if not _is_outgrown(int(derived.learned.read()[0]), len(known), len(digests)):
             rows = ((digest, *corpus.pair(digest)) for digest in digests.tolist())
-            return _extend(derived, derived.read_vocabulary(), read_model(derived), rows)
+            return _extend(derived, derived.read_vocabulary(), derived.read_model(), rows)
     derived.clear()
     derived.spellings.write(np.array([BOUNDARY]))
     _extend(derived, Vocabulary(corpus.languages), WordModel.empty(), corpus.rows())
     derived.learned.write(np.array([len(derived.digests)]))
-    query = "UPDATE corpora SET derivation = ?, method = ? WHERE id = ?"
-    corpus.store.db.execute(query, (DERIVATION, corpus.method, corpus.number))
+    query = "UPDATE corpora SET derivation = ? WHERE id = ?"
+    corpus.store.db.execute(query, (DERIVATION, corpus.number))
 
 
 def _is_outgrown(learned: int, known: int, new: int) -> bool:
@@ -64,38 +61,17 @@ def _extend(
     while batch := list(islice(rows, _PAIRS_A_BATCH)):
         derived.digests.append(np.array([row[0] for row in batch]))
         derived.spellings.append(vocabulary.encode([row[1:] for row in batch]))
-    stream = read_stream(derived, vocabulary)
+    stream = derived.read_stream(vocabulary)
     bounds, model = stream.bounds[old_bounds:], model.widened(len(vocabulary.stems))
     model = model.learn(stream.stems(), bounds, stream.links, stream.folder)
 
     derived.start_layer(_layer_start(derived.layers, since, len(stream.links)))
-    derived.pages.write(_pages(stream, derived.layers[-1], VoteRanking.of(stream)))
+    derived.pages.write(_pages(stream, derived.layers[-1], derived.corpus.method))
     derived.write_index(stream.words, *_places_since(stream, derived.layers[-1]))
     derived.write_vocabulary(vocabulary)
     derived.links.write(stream.links[since:], since)
     derived.bounds.write(bounds, old_bounds)
-    for array, content in zip(
-        _model_arrays(derived), (*model.counts, model.frequencies), strict=True
-    ):
-        array.write(content.ravel())
-
-
-def read_stream(derived: Derived, vocabulary: Vocabulary) -> Stream:
-    size, folder = len(derived.spellings), derived.corpus.store.path.parent
-    if size > _MAX_PLACES:
-        raise InputError(f"Two languages can hold {_MAX_PLACES:,} words. Start another lexicon.")
-    spellings = derived.spellings.read(out=scratch(size, np.int32, folder))
-    links = derived.links.read(out=scratch(size, LINK, folder))
-    return Stream(vocabulary, spellings, links, folder)
-
-
-def read_model(derived: Derived) -> WordModel:
-    keys, weights, frequencies = (array.read() for array in _model_arrays(derived))
-    return WordModel(Counts(keys, weights), frequencies.reshape(2, -1))
-
-
-def _model_arrays(derived: Derived) -> list[StoredArray]:
-    return [derived.array(f"model {name}", "<i8") for name in ("keys", "weights", "frequencies")]
+    derived.write_model(model)
 
 
 def _layer_start(layers: list[int], since: int, end: int) -> int:
@@ -108,26 +84,22 @@ def _layer_start(layers: list[int], since: int, end: int) -> int:
     return since
 
 
-def _pages(
-    stream: Stream, since: int, rank: Callable[[Groups], Ranked]
-) -> Iterable[tuple[str, bytes, bytes]]:
+def _pages(stream: Stream, since: int, method: Method) -> Iterable[tuple[str, bytes, bytes]]:
     renderer = Renderer(stream)
+    rank: Callable[[Groups], Ranked]
+    if method == "mcopsa":
+        from wordweave.encoders import SentenceEncoder
+
+        rank = PaperRanking(stream, renderer, SentenceEncoder().embed)
+    else:
+        rank = VoteRanking.of(stream)
 
     def rank_part(places: Array) -> list[tuple[str, bytes, bytes]]:
-        groups = repeated_units(stream.ranks, len(stream.words), places, since)
+        groups = stream.repeated_units(places, since)
         return [packed(*page) for page in renderer.pages(groups, rank(groups))]
 
-    for pages in map_parts(rank_part, word_parts(stream)):
+    for pages in map_parts(rank_part, stream.word_parts()):
         yield from pages
-
-
-def word_parts(stream: Stream) -> Iterator[Array]:
-    """The places of all words, in parts that hold whole words of one side."""
-    starts, places = stream.word_starts, stream.word_places
-    cuts = starts[np.searchsorted(starts, np.arange(0, len(places), _PLACES_A_PART))]
-    second_side = starts[sum(word < "1" for word in stream.words)]
-    for start, end in pairwise(sorted({*cuts.tolist(), second_side, len(places)})):
-        yield places[start:end]
 
 
 def _places_since(stream: Stream, since: int) -> tuple[Array, Array]:

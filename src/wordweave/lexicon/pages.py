@@ -8,7 +8,7 @@ import heapq
 import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import compress, groupby, repeat
+from itertools import chain, compress, repeat
 from operator import itemgetter
 from typing import NamedTuple, Self
 
@@ -50,8 +50,12 @@ class Page(NamedTuple):
 
     def entries(self) -> Iterator[Entry]:
         confidences = (self.numbers["confidence"] / CONFIDENCE_STEPS).tolist()
-        counts, frequencies = self.numbers["count"].tolist(), self.numbers["frequency"].tolist()
-        return map(Entry, self.units, self.translations, confidences, counts, frequencies)
+        counts = (self.numbers[name].tolist() for name in ("count", "frequency", "length"))
+        return map(Entry, self.units, self.translations, confidences, *counts)
+
+    def keyed(self, min_confidence: float) -> Iterator[tuple[str, Entry]]:
+        sure = self.numbers["confidence"] / CONFIDENCE_STEPS >= min_confidence
+        return compress(zip(self.keys, self.entries(), strict=True), sure.tolist())
 
     def only(self, key: str) -> "Page":
         part = slice(bisect_left(self.keys, key), bisect_right(self.keys, key))
@@ -97,24 +101,24 @@ class Pages:
                 return page
         return None
 
-    def entries(self, side: int, min_confidence: float) -> Iterator[Entry]:
-        """In the order of their keys, the best translation of each unit first."""
+    def keyed(self, side: int, min_confidence: float) -> Iterator[tuple[str, Entry]]:
+        """Keys and entries, in the order of the keys and with the best of each unit first."""
         if len(self._layers) == 1:
-            for page in self._scan(self._layers[0], side):
-                sure = page.numbers["confidence"] / CONFIDENCE_STEPS >= min_confidence
-                yield from compress(page.entries(), sure.tolist())
-            return
-        layers = (self._keyed(layer, side) for layer in reversed(self._layers))
-        for _, rows in groupby(heapq.merge(*layers, key=itemgetter(0)), itemgetter(0)):
-            newest = 0
-            for _, layer, entry in rows:
-                newest = max(newest, layer)
-                if layer == newest and entry.confidence >= min_confidence:
-                    yield entry
+            pages = self._scan(self._layers[0], side)
+            return chain.from_iterable(page.keyed(min_confidence) for page in pages)
+        return self._merged(side, min_confidence)
 
-    def _keyed(self, layer: int, side: int) -> Iterator[tuple[str, int, Entry]]:
-        for page in self._scan(layer, side):
-            yield from zip(page.keys, repeat(layer), page.entries())
+    def _merged(self, side: int, min_confidence: float) -> Iterator[tuple[str, Entry]]:
+        def rows(layer: int) -> Iterator[tuple[str, int, Entry]]:
+            for page in self._scan(layer, side):
+                yield from zip(page.keys, repeat(layer), page.entries())
+
+        current, newest = "", 0
+        for key, layer, entry in heapq.merge(*map(rows, self._layers[::-1]), key=itemgetter(0)):
+            if key != current:
+                current, newest = key, layer
+            if layer == newest and entry.confidence >= min_confidence:
+                yield key, entry
 
     def _scan(self, layer: int, side: int) -> Iterator[Page]:
         query = (

@@ -7,7 +7,7 @@ from numba import njit
 
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.candidates import search
-from wordweave.lexicon.groups import MARK, Groups
+from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.pages import ALTERNATIVES
 from wordweave.lexicon.stream import Stream
 
@@ -49,7 +49,7 @@ class VoteRanking(NamedTuple):
         starts = np.array(stream.words, f"U{1 + _FAMILY_LETTERS}")
         families = np.cumsum(np.append(False, starts[1:] != starts[:-1]))
         letters = np.fromiter(map(len, stream.words), np.int64, len(stream.words)) - 1
-        openings = _count_openings(stream.ranks, len(stream.words))
+        openings = stream.count_beside_marks(-1)
         shares = (openings + 0.5) / (np.diff(stream.word_starts) + 3)
         return cls(stream, families, letters, np.log(shares))
 
@@ -57,15 +57,6 @@ class VoteRanking(NamedTuple):
         found = search(self.stream, groups, _CANDIDATES, linked=True, least=least)
         forms = (self.families, self.letters, self.openings)
         return best_first(found, _confidences(found, self.stream.ranks, *forms))
-
-
-@njit(cache=True, nogil=True)
-def _count_openings(ranks, word_count):
-    counts = np.zeros(word_count, np.int64)
-    for place in range(1, len(ranks)):
-        if ranks[place - 1] == MARK:
-            counts[ranks[place]] += 1
-    return counts
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -27,9 +27,11 @@ class Renderer:
         spans = (starts.astype(np.int64), lengths.astype(np.int64), keyed)
         return _render(*self._text, *self._keys, *self._spellings, *spans)
 
+    def keys(self, starts: Array, lengths: Array) -> list[str]:
+        return _split(self.lines(starts, lengths, np.ones(len(starts), bool))[0])
+
     def texts(self, starts: Array, lengths: Array) -> list[str]:
-        lines, _ = self.lines(starts, lengths, np.zeros(len(starts), bool))
-        return bytes(lines).decode().split("\n")[:-1]
+        return _split(self.lines(starts, lengths, np.zeros(len(starts), bool))[0])
 
     def pages(self, groups: Groups, ranked: Ranked) -> Iterator[tuple[bytes, Array]]:
         """The lines and numbers of each page. A unit's entries share one page."""
@@ -48,7 +50,11 @@ class Renderer:
         )
         cuts = np.searchsorted(found["group"], found["group"][::_ENTRIES_A_PAGE]).tolist()
         for start, end in pairwise([*cuts, len(found)]):
-            yield bytes(lines[line_starts[3 * start] : line_starts[3 * end]]), numbers[start:end]
+            yield lines[line_starts[3 * start] : line_starts[3 * end]].tobytes(), numbers[start:end]
+
+
+def _split(lines: Array) -> list[str]:
+    return lines.tobytes().decode().split("\n")[:-1]
 
 
 def _catalogue(lines: str) -> tuple[Array, Array]:

@@ -19,7 +19,8 @@ _SCHEMA = (
     # Evidence. A pair's sides stand in the alphabetical order of their languages.
     """corpora (
         id INTEGER PRIMARY KEY AUTOINCREMENT, first TEXT NOT NULL, second TEXT NOT NULL,
-        method TEXT NOT NULL, derivation INTEGER NOT NULL, UNIQUE (first, second))""",
+        method TEXT NOT NULL, model TEXT NOT NULL, sample INTEGER NOT NULL,
+        derivation INTEGER NOT NULL, UNIQUE (first, second))""",
     """pairs (
         corpus INTEGER, digest INTEGER, first TEXT NOT NULL, second TEXT NOT NULL,
         PRIMARY KEY (corpus, digest)) WITHOUT ROWID""",
@@ -105,6 +106,10 @@ class Store:
                 f"{FORMAT}. Upgrade wordweave."
             )
         return False
+
+    def state(self) -> tuple[int, int]:
+        """Differs after any change, by this connection or another."""
+        return self.db.total_changes, self.value("PRAGMA data_version")
 
     def value(self, query: str, *parameters: object) -> int:
         return int(self.db.execute(query, parameters).fetchone()[0])

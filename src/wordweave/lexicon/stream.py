@@ -4,18 +4,21 @@ A *place* is an index into that run. A link is the distance to a word's partner,
 of a corpus are handled alike.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from wordweave.lexicon.arrays import Array, scratch
-from wordweave.lexicon.groups import MARK, sort_by_word
+from wordweave.lexicon.groups import MARK, Groups, descend, sort_by_word
 from wordweave.lexicon.links import LINK
 from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
 
 _STEP = 1 << 20
+_PLACES_A_PART = 60_000
 
 
 class Stream:
@@ -77,6 +80,39 @@ class Stream:
         usual = np.zeros(len(self.words), np.int32)
         usual[self._rank_of_spelling[commonest]] = commonest
         return usual
+
+    def word_parts(self) -> Iterator[Array]:
+        """The places of all words, in parts that hold whole words of one side."""
+        starts, places = self.word_starts, self.word_places
+        cuts = starts[np.searchsorted(starts, np.arange(0, len(places), _PLACES_A_PART))]
+        second_side = starts[bisect_left(self.words, "1")]
+        for start, end in pairwise(sorted({*cuts.tolist(), second_side, len(places)})):
+            yield places[start:end]
+
+    def repeated_units(self, places: Array, since: int = 0) -> Groups:
+        """The repeated units that start at `places` and also occur from `since` on."""
+        return Groups(*descend(self.ranks, len(self.words), places.astype(np.int64), since))
+
+    def places_of(self, side: int, words: list[str]) -> Array:
+        words = [f"{side}{word}" for word in words]
+        ranks = [bisect_left(self.words, word) for word in words]
+        if [self.words[rank % len(self.words)] for rank in ranks] != words:
+            return np.empty(0, np.int64)
+        starts = self.word_starts
+        rarest = min(ranks, key=lambda rank: starts[rank + 1] - starts[rank])
+        places = self.word_places[starts[rarest] : starts[rarest + 1]].astype(np.int64)
+        places -= ranks.index(rarest)
+        for step, rank in enumerate(ranks):
+            places = places[self.ranks.take(places + step, mode="clip") == rank]
+        return places
+
+    def count_beside_marks(self, step: int) -> Array:
+        """For each rank, how often a mark stands before it (-1) or after it (1)."""
+        counts = np.zeros(len(self.words), np.int64)
+        for part in self._parts():
+            marks = np.flatnonzero(self.ranks[part] == MARK) + part.start
+            counts += np.bincount(self.ranks.take(marks - step, mode="clip"), minlength=len(counts))
+        return counts
 
     def _translated(self, table: Array) -> Array:
         result = scratch(len(self.spellings), table.dtype, self.folder)

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import repeat
 
 import regex
 
 from wordweave.errors import UsageError
+from wordweave.formats.languages import normal_tag
 from wordweave.text import Span, split_token
 
 MAX_UNIT_WORDS = 8
@@ -22,7 +25,7 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(-[a-z0-9]{1,8}){0,5}")
 
 def language_pair(languages: tuple[str, str]) -> tuple[str, str]:
     """Two different language tags, in lower case and with hyphens."""
-    tags = [tag.strip().lower().replace("_", "-") for tag in languages]
+    tags = list(map(normal_tag, languages))
     if len(tags) != 2 or tags[0] == tags[1] or not all(map(_LANGUAGE_TAG.fullmatch, tags)):
         raise UsageError(
             f"--languages needs two different language tags, such as en de, not {languages!r}."
@@ -92,8 +95,13 @@ def fold(piece: str, language: str) -> str:
 
 def unit_key(unit: str, language: str) -> str:
     """The form under which a word or a unit is matched: its folded words, parted by spaces."""
-    language = language.lower().replace("_", "-")
-    return " ".join([fold(span.text, language) for span in piece_spans(tidy(unit))])
+    return " ".join(filter(None, map(_token_key, tidy(unit).split(), repeat(language))))
+
+
+@lru_cache(maxsize=1 << 17)
+def _token_key(token: str, language: str) -> str:
+    language = normal_tag(language)
+    return " ".join([fold(piece, language) for piece in split_pieces(token) if visible(piece)])
 
 
 def query_key(unit: str, language: str) -> str:

@@ -1,0 +1,71 @@
+"""Finds a unit's translation within one pair, which the lexicon need not have seen."""
+
+import numpy as np
+from numba import njit
+
+from wordweave.errors import InputError
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.directions import Direct
+from wordweave.lexicon.entry import Example
+from wordweave.lexicon.evidence import is_too_long
+from wordweave.lexicon.linking import link_pairs
+from wordweave.lexicon.links import CERTAIN
+from wordweave.lexicon.spans import PROPOSAL, ROOM, linked_spans
+from wordweave.lexicon.stream import Stream
+from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS, marked, query_key, unit_key
+
+_KNOWN = 1.0
+
+
+class Locator:
+    """Holds a corpus's word model in memory."""
+
+    def __init__(self, direct: Direct) -> None:
+        self._stems = direct.derived.names("stems")
+        room = len(self._stems) + 2 * MAX_SIDE_WORDS + 1  # for stems that it has never seen
+        self._table = direct.derived.read_model().widened(room).table()
+
+    def locate(self, direct: Direct, unit: str, source: str, target: str) -> list[Example]:
+        if is_too_long(source) or is_too_long(target):
+            raise InputError(f"A side has more than {MAX_SIDE_WORDS:,} words. Split the pair up.")
+        side, languages = direct.side, direct.languages
+        key = query_key(unit, languages[0])
+        pair = (target, source) if side else (source, target)
+        stream = Stream.of_pairs([pair], direct.derived.corpus.languages)
+        places = stream.places_of(side, key.split()) if key else ()
+        if not len(places) or stream.bounds[2 - side] - stream.bounds[1 - side] < 2:
+            return []
+        own = stream.vocabulary.stems
+        numbers = [self._stems.get(stem, len(self._stems) + own[stem]) for stem in own]
+        link_pairs(
+            np.array(numbers, np.int32)[stream.stems()], stream.bounds, stream.links, self._table
+        )
+        stream.links["trust"] = CERTAIN  # the caller says that this is a translation
+
+        page = direct.derived.pages.find(f"{side}{key}")
+        known = (
+            [(unit_key(e.translation, languages[1]).split(), e) for e in page.entries()]
+            if page
+            else []
+        )
+        length, found = len(key.split()), []
+        for place in places:
+            spans = _propose(stream.ranks, stream.links, place, length)
+            votes = {(span["start"], span["length"]): span["vote"] for span in spans}
+            for words, entry in known:
+                starts = stream.places_of(1 - side, words)
+                for start in starts:
+                    vote = votes.get((start, len(words)), 0)
+                    votes[start, len(words)] = vote + _KNOWN * entry.confidence * (vote + 0.05)
+            if votes:
+                start, size = max(votes, key=votes.__getitem__)
+                source_span = marked(source, place - stream.bounds[side] - 1, length)
+                target_span = marked(target, start - stream.bounds[1 - side] - 1, size)
+                found.append(Example(source, target, source_span, target_span))
+        return found
+
+
+@njit(cache=True, error_model="numpy")
+def _propose(ranks: Array, links: Array, place: int, length: int) -> Array:
+    proposals = np.empty(MAX_UNIT_WORDS**2, PROPOSAL)
+    return proposals[: linked_spans(ranks, links, place, length, proposals, 0, np.empty(ROOM))]

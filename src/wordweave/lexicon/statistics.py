@@ -1,0 +1,68 @@
+"""The paper's three tables: pairs read, entries for every two languages, and unit lengths."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import combinations
+from typing import Any
+
+from wordweave.lexicon import evidence
+from wordweave.lexicon.derived import Derived
+from wordweave.lexicon.directions import Direct
+from wordweave.lexicon.store import Store
+
+KINDS = ("word", "phrase", "segment", "short sentence")
+_KIND_OF_LENGTH = {1: "word", 2: "phrase", 3: "phrase", 4: "segment"}
+
+
+@dataclass(frozen=True)
+class CorpusStatistics:
+    languages: tuple[str, str]
+    method: str
+    sources: int
+    read: int
+    pairs: int
+    """Distinct ones."""
+    units: dict[str, int]
+    """The first language's units with a confident translation, by kind."""
+
+
+@dataclass(frozen=True)
+class Statistics:
+    corpora: list[CorpusStatistics]
+    entries: dict[tuple[str, str], int]
+    """For two languages that share no text: the units of a third that are translated into both."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "corpora": [asdict(corpus) for corpus in self.corpora],
+            "entries": [{"languages": pair, "entries": n} for pair, n in self.entries.items()],
+        }
+
+
+def statistics(store: Store, min_confidence: float) -> Statistics:
+    sources, corpora, entries = evidence.sources(store), [], {}
+    held = {corpus.languages: corpus for corpus in evidence.corpora(store)}
+
+    @cache
+    def units(source: str, target: str) -> dict[str, int]:
+        """The length of each unit that has an entry."""
+        corpus = held[min(source, target), max(source, target)]
+        direct = Direct(Derived.current(corpus), corpus.languages.index(source))
+        return {key[1:]: entry.length for key, entry in direct.keyed(min_confidence)}
+
+    for ordered, corpus in held.items():
+        own = [source for source in sources if set(source.languages) == set(ordered)]
+        languages, lengths = own[0].languages, Counter(units(*own[0].languages).values())
+        kinds = dict.fromkeys(KINDS, 0)
+        for length, count in lengths.items():
+            kinds[_KIND_OF_LENGTH.get(length, KINDS[-1])] += count
+        read, pairs = sum(source.read for source in own), len(Derived(corpus).digests)
+        corpora.append(CorpusStatistics(languages, corpus.method, len(own), read, pairs, kinds))
+        entries[languages] = lengths.total()
+    tags = sorted({tag for pair in held for tag in pair})
+    neighbours = {a: {b for b in tags if (min(a, b), max(a, b)) in held} for a in tags}
+    for a, b in combinations(tags, 2):
+        if (a, b) not in held and (shared := neighbours[a] & neighbours[b]):
+            entries[a, b] = max(len(units(via, a).keys() & units(via, b)) for via in shared)
+    return Statistics(corpora, entries)
