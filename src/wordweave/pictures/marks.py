@@ -37,8 +37,9 @@ def mark_links(alignment: Alignment, gold: Gold | None = None) -> Marked:
         return Marked(source.words, target.words, marks)
 
     gold = checked_gold(alignment, gold)
+    above, below = source.speaking_tokens(), target.speaking_tokens()
     surest = {
-        (source.token_numbers[i], target.token_numbers[j]): links[i, j]
+        (above[i], below[j]): links[i, j]
         for i, j in sorted(links, key=lambda link: links[link] or 0)
     }
     predicted, allowed = alignment.token_indices, gold.sure | gold.possible

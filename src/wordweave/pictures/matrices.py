@@ -105,7 +105,7 @@ def _panel(grid: _Grid, name: str, matrix: Matrix, top: float) -> list[Svg]:
         element("path", d="".join(squares), fill_opacity=0.9 * shade / _SHADES)
         for shade, squares in sorted(cells.items())
     ]
-    scale = (f"{low:.2f} to {high:.2f}" if scaled else "0 to 1").replace("-", "−")
+    scale = (f"{low:z.2f} to {high:z.2f}" if scaled else "0 to 1").replace("-", "−")
     heading = element(
         "text",
         element("tspan", name, font_size=14, font_weight="bold", fill="ink"),

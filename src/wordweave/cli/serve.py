@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wordweave.cli.options import Aligning
+
+
+def serve(
+    *,
+    lexicon: str | None = None,
+    port: int = 8765,
+    host: str = "127.0.0.1",
+    token: Annotated[str | None, Parameter(env_var="WORDWEAVE_TOKEN")] = None,
+    allow_host: tuple[str, ...] = (),
+    aligning: Aligning = Aligning(),
+) -> None:
+    """Explore and correct alignments in a browser, with a JSON API.
+
+    Example: wordweave serve --lexicon terms.lexicon
+
+    Args:
+        lexicon: A lexicon to search.
+        port: The port to listen on; 0 takes any free one.
+        host: The address to listen on. Any but a loopback address needs a token.
+        token: The secret that every request must carry. Prefer the environment variable, which
+            other users of the machine cannot see.
+        allow_host: A further name by which callers know this machine. May be repeated.
+    """
+    from wordweave.web import Access, serve
+
+    access = Access(host, token, allow_host)
+    serve(aligning.load(), lexicon, port=port, access=access)

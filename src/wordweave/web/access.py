@@ -1,0 +1,71 @@
+"""Who may call the server."""
+
+from base64 import b64decode
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hmac import compare_digest
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from wordweave.errors import UsageError
+
+MIN_TOKEN_LENGTH = 16
+_NEW_TOKEN = "export WORDWEAVE_TOKEN=$(openssl rand -hex 16)"
+
+
+@dataclass(frozen=True)
+class Access:
+    """Where the server listens, and what it asks of a caller.
+
+    Args:
+        host: The address to listen on. Any but a loopback address needs a token.
+        token: The secret that every request must then carry.
+        allowed_hosts: Further names by which callers know this machine.
+    """
+
+    host: str = "127.0.0.1"
+    token: str | None = field(default=None, repr=False)
+    allowed_hosts: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not self.token and not _is_loopback(self.host):
+            raise UsageError(
+                f"Other machines could reach --host {self.host}, so it needs a token: {_NEW_TOKEN}"
+            )
+        if self.token and len(self.token) < MIN_TOKEN_LENGTH:
+            raise UsageError(
+                f"A token needs at least {MIN_TOKEN_LENGTH} characters. Make one: {_NEW_TOKEN}"
+            )
+
+    def knows_host(self, header: str, local_address: str | None) -> bool:
+        """Whether `Host` names this machine. Another name may be a site's, pointed here by DNS."""
+        if not (name := _host_name(header)):
+            return False
+        names = {self.host.lower(), *map(_host_name, self.allowed_hosts)}
+        return _is_loopback(name) or name in names or bool(self.token and name == local_address)
+
+    def accepts(self, authorization: str) -> bool:
+        """Whether the header has the token: as a bearer, or from a browser, as the password."""
+        if not self.token:
+            return True
+        scheme, _, credentials = authorization.partition(" ")
+        given = credentials.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
+        if scheme.lower() == "basic":
+            with suppress(ValueError):
+                given = b64decode(credentials).partition(b":")[2]
+        return compare_digest(given, self.token.encode())
+
+
+def _host_name(host_and_port: str) -> str | None:
+    try:
+        return urlsplit(f"//{host_and_port}").hostname
+    except ValueError:
+        return None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,65 @@
+"""Pages that hold all they need: the shell, a body, its scripts and its data."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
+from functools import cache
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+from types import MappingProxyType
+
+from wordweave.pictures.svg import DARK_STYLE
+
+_DIAGRAM = ("bands", "diagram")
+# What each page runs between dom.js and the script of its own name, all in one scope.
+_SCRIPTS = {
+    "view": _DIAGRAM,
+    "align": ("client", *_DIAGRAM),
+    "correct": ("client", *_DIAGRAM, "storage", "corrections", "editor"),
+    "lexicon": ("client",),
+    "docs": ("client",),
+}
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+def render(
+    name: str,
+    title: str,
+    signature: str,
+    records: Iterable[object],
+    tabs: Mapping[str, str] = MappingProxyType({}),
+) -> str:
+    """The page `name`, whose script finds `records` in `dataLines`. `tabs` maps titles to links."""
+    script = "\n".join(_asset(f"{part}.js") for part in ("dom", *_SCRIPTS[name], name))
+    style = _asset("style.css")
+    # The browser runs these very scripts and styles and no others, and loads from no other host.
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)}; "
+        f"style-src {_digest(style)} {_digest(DARK_STYLE)}; "
+        "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    )
+    navigation = "".join(
+        f'<a href="{address}"{" aria-current=page" * (tab == title)}>{tab}</a>'
+        for tab, address in tabs.items()
+    )
+    return Template(_asset("page.html")).substitute(
+        policy=policy,
+        title=escape(title),
+        signature=escape(signature),
+        navigation=navigation,
+        style=style,
+        body=_asset(f"{name}.html"),
+        data="\n".join(map(_JSON.encode, records)).replace("<", "\\u003c"),
+        script=script,
+    )
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("wordweave.web") / "static" / name).read_text(encoding="utf-8")
+
+
+def _digest(code: str) -> str:
+    return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"

@@ -1,0 +1,105 @@
+"""Many alignments in one self-contained page."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple, get_args
+
+from wordweave.alignment import Score, score
+from wordweave.errors import InputError
+from wordweave.pictures.marks import Gold, Kind, checked_gold, mark_links
+from wordweave.text import Alignment, GoldPair, Indices
+from wordweave.web.pages import render
+
+MAX_PAIRS = 100_000
+
+_KINDS = get_args(Kind)
+_LEGEND = {"right": "right", "wrong": "wrong", "missed": "missed", "possible": "possible, not used"}
+
+
+class _Record(NamedTuple):
+    """A pair as view.js reads it."""
+
+    number: int
+    score: float | None
+    aer: float | None
+    sides: tuple[Sequence[str], Sequence[str]]
+    marks: list[tuple[int, int, int, float | None]]
+
+
+def view_page(
+    alignments: Iterable[Alignment],
+    gold: Sequence[Gold] | None = None,
+    *,
+    title: str = "Alignments",
+    signature: str = "",
+) -> str:
+    """The HTML of a page that needs no server and no network.
+
+    With `gold`, it marks wrong and missed links and puts the highest AER first; without, it puts
+    the lowest pair score first. `signature` says where the links came from.
+    """
+    records: list[_Record] = []
+    references: list[GoldPair] = []
+    predicted: list[list[Indices]] = []
+    for number, alignment in enumerate(alignments, 1):
+        check_size(number)
+        reference = aer = None
+        if gold is not None and number <= len(gold):
+            try:
+                reference = checked_gold(alignment, gold[number - 1])
+            except InputError as error:
+                raise InputError(f"Pair {number}: {error}") from None
+            references.append(reference)
+            aer = _error_rate(alignment.token_indices, reference)
+        if gold is not None:
+            predicted.append(alignment.token_indices)
+        source, target, marks = mark_links(alignment, reference)
+        lines = [(i, j, _KINDS.index(kind), p and round(p, 2)) for i, j, kind, p in marks]
+        pair_score = alignment.score and round(alignment.score, 4)
+        records.append(_Record(number, pair_score, aer, (source, target), lines))
+
+    figures, orders = {"Pairs": f"{len(records):,}"}, {}
+    if gold is not None:
+        check_counts(len(records), len(gold), "The gold")
+        total = score(references, predicted)
+        rates = {"AER": total.aer, "Precision": total.precision, "Recall": total.recall}
+        figures |= {name: f"{rate:.1f}" for name, rate in rates.items()}
+        orders = {"worst": "Highest AER first", "best": "Lowest AER first"}
+        records.sort(key=lambda record: -(record.aer or 0))
+    elif scores := [record.score for record in records if record.score is not None]:
+        figures["Mean score"] = f"{fmean(scores):.2f}"
+        orders = {"worst": "Lowest score first", "best": "Highest score first"}
+        records.sort(key=lambda record: record.score or 0)
+    if orders:  # empty records score lowest, but have nothing to show
+        records.sort(key=lambda record: not any(record.sides))
+    summary = {
+        "title": title,
+        "figures": figures,
+        "orders": orders | {"file": "As in the file"},
+        "kinds": _KINDS,
+        "legend": {} if gold is None else _LEGEND,
+    }
+    return render("view", title, signature, [summary, *records])
+
+
+def check_size(pairs: int) -> None:
+    if pairs > MAX_PAIRS:
+        raise InputError(
+            f"A page holds at most {MAX_PAIRS:,} pairs. View a part, such as: "
+            "head -n 5000 INPUT | wordweave view - -o PAGE.html"
+        )
+
+
+def check_counts(pairs: int, lines: int, name: str) -> None:
+    if pairs != lines:
+        raise InputError(
+            f"{name} has links for {lines:,} pairs but the text has {pairs:,}. "
+            "Both need one line for each pair."
+        )
+
+
+def _error_rate(predicted: Sequence[Indices], gold: GoldPair) -> float:
+    """One pair's AER. With nothing to find and nothing found, there is no error."""
+    sure, possible = (len(links.intersection(predicted)) for links in (gold.sure, gold.possible))
+    counts = Score(1, len(predicted), len(gold.sure), sure, sure + possible)
+    return round(counts.aer, 1) if predicted or gold.sure else 0.0
