@@ -19,7 +19,7 @@ class Entries:
     def __init__(self, **by_language):
         self.by_language = by_language
 
-    def entries(self, languages, min_confidence=0.5):
+    def entries(self, languages, min_confidence):
         for unit, translation, *confidence in self.by_language[languages[1]]:
             if (confidence or [1])[0] >= min_confidence:
                 yield SimpleNamespace(unit=unit, translation=translation)

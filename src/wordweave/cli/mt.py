@@ -12,6 +12,7 @@ from cyclopts import App, Parameter
 
 from wordweave.cli.options import Input, Output, Reading
 from wordweave.cli.progress import counted
+from wordweave.cli.switch import read_input
 from wordweave.errors import UsageError
 from wordweave.translation.settings import BEAMS, RATE, Settings
 
@@ -177,7 +178,7 @@ def translate(
     from wordweave.formats import open_output
     from wordweave.translation import Translator
 
-    sentences = _sentences(input, 0, reading)
+    sentences = (row[0] for row in read_input(input, reading))
     with open_output(output, reading.paths(input)) as stream:
         translator = Translator(
             model, reading.languages, beams=beams, batch_size=batch_size, device=device
@@ -215,12 +216,13 @@ def compare(
     """
     from wordweave.formats import open_output, read_lines
     from wordweave.translation import compare
+    from wordweave.translation.inputs import text_of
 
     systems: dict[str, list[str]] = {}
     for number, path in enumerate(translations, 1):
         name = f"{path} ({number})" if path in systems else path
         systems[name] = list(read_lines(path, reading.encoding))
-    references = list(_sentences(reference, 1, reading))
+    references = [text_of(row[-1]) for row in read_input(reference, reading)]
     language = reading.languages[1] if reading.languages else ""
     with open_output(output, (reference, *translations)) as stream:
         comparison = compare(references, systems, language=language, tokenize=tokenize)
@@ -236,22 +238,6 @@ def _languages(reading: Reading) -> tuple[str, str]:
 def _other_pairs(path: str, reading: Reading) -> Iterator["Pair"]:
     """A further file, read with the options of INPUT."""
     return replace(reading, source=None, target=None).pairs(path)
-
-
-def _sentences(input: str | None, side: int, reading: Reading) -> Iterator[str]:
-    from wordweave.translation.inputs import read_sentences, text_of
-
-    location = reading.location(input)
-    if not isinstance(location, str):
-        return (text_of(pair[side]) for pair in reading.pairs(input))
-    return read_sentences(
-        location,
-        side,
-        encoding=reading.encoding,
-        columns=reading.columns,
-        languages=reading.languages,
-        strict=reading.strict,
-    )
 
 
 def _is_first_process() -> bool:

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from wordweave.cli.options import Output, Reading
 from wordweave.cli.progress import counted
-from wordweave.errors import InputError, UsageError
+from wordweave.errors import UsageError
 from wordweave.translation.settings import RATE
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SIDES = {"source": [0], "target": [1], "both": [0, 1]}
+_SIDES = {"source": [0], "target": [-1], "both": [0, -1]}  # a single line is either side
 _TOLERANCE = 0.02
 
 
@@ -32,7 +33,6 @@ def switch(
     side: Literal["source", "target", "both"] = "source",
     into: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     min_confidence: float | None = None,
-    one_language: bool = False,
     reading: Reading = Reading(),
 ) -> None:
     """Replace words and phrases by their translations, and write JSONL.
@@ -57,8 +57,6 @@ def switch(
         The languages to mix in, such as: de cs ro. The default is that of the other side.
     min_confidence
         The least confidence of an entry. The default is that of `lexicon export`.
-    one_language
-        Read INPUT as a sentence a line. A file is recognised without this; a pipe is not.
     """
     from wordweave.formats import open_output
     from wordweave.lexicon import Lexicon
@@ -67,42 +65,37 @@ def switch(
     languages, sides = reading.languages, _SIDES[side]
     if not languages:
         raise UsageError("Name the languages of the two sides, such as: --languages en de")
-    rows = _rows(input, reading, sides, one_language)
+    rows = read_input(input, reading)
     with open_output(output, (lexicon, *reading.paths(input))) as stream:
         with Lexicon(lexicon, create=False) as entries:
             switchers = []
             for own in sides:
                 others = [name for name in into or () if name != languages[own]]
-                names = languages[own], *(others or [languages[1 - own]])
+                names = languages[own], *(others or [languages[~own]])
                 switchers.append(
                     Switcher(entries, names, rate=rate, seed=seed, min_confidence=min_confidence)
                 )
         work = list(zip(sides, switchers, strict=True))
         for row in counted(rows, "records"):
+            if len(row) < len(work):
+                raise UsageError(f"--side both needs pairs, but {input} has one language.")
             for own, switcher in work:
                 stream.write(switcher.switch(row[own]).to_json() + "\n")
     _summarise([switcher.totals for switcher in switchers], rate)
 
 
-def _rows(
-    input: str | None, reading: Reading, sides: list[int], one_language: bool
-) -> Iterator[Sequence["Side"]]:
-    from wordweave.formats import read_lines
-    from wordweave.translation.inputs import has_one_language
+def read_input(input: str | None, reading: Reading) -> Iterator[Sequence["Side"]]:
+    """Pairs, or single lines. The first is read at once, so that a wrong file fails early."""
+    from wordweave.translation import read_rows
 
-    location = reading.location(input)
-    if isinstance(location, str) and (
-        one_language or (not reading.columns and has_one_language(location, reading.encoding))
-    ):
-        if len(sides) > 1:
-            raise UsageError(f"--side both needs pairs, but {input} has one language.")
-        return ((line, line) for line in read_lines(location, reading.encoding))
-    try:
-        return reading.pairs(input)
-    except InputError as error:
-        if "no separator" not in str(error):
-            raise
-        raise InputError(f"{error} For a sentence a line, add --one-language.") from None
+    rows = read_rows(
+        reading.location(input),
+        encoding=reading.encoding,
+        columns=reading.columns,
+        languages=reading.languages,
+        strict=reading.strict,
+    )
+    return chain(list(islice(rows, 1)), rows)
 
 
 def _summarise(totals: list["Totals"], rate: float) -> None:

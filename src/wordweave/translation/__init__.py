@@ -8,7 +8,7 @@ from wordweave.errors import require_extra
 if TYPE_CHECKING:
     from wordweave.translation.decoding import Translator as Translator
     from wordweave.translation.experiment import Experiment as Experiment
-    from wordweave.translation.inputs import read_sentences as read_sentences
+    from wordweave.translation.inputs import read_rows as read_rows
     from wordweave.translation.inputs import read_switched as read_switched
     from wordweave.translation.settings import Settings as Settings
     from wordweave.translation.significance import Comparison as Comparison
@@ -27,7 +27,7 @@ _HOMES = {
     "Switcher": ("switching", ()),
     "Translator": ("decoding", _MODELS),
     "compare": ("significance", ["sacrebleu"]),
-    "read_sentences": ("inputs", ()),
+    "read_rows": ("inputs", ()),
     "read_switched": ("inputs", ()),
     "train": ("training", _MODELS),
 }

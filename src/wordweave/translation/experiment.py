@@ -10,6 +10,8 @@ from typing import Literal
 
 from wordweave.errors import InputError
 from wordweave.formats import PathLike, open_output, read_lines
+from wordweave.lexicon import Lexicon
+from wordweave.lexicon.units import language_pair
 from wordweave.text import Side
 from wordweave.translation.decoding import Translator, check_search
 from wordweave.translation.folders import claimed, digest, processes, read_json, write_json
@@ -52,6 +54,7 @@ class Experiment:
             min_confidence,
             beams,
         )
+        language_pair(languages)
         check_shares(rate, min_confidence)
         check_search(beams, self.settings.batch_size)
         bleu_for(languages[1])
@@ -135,11 +138,11 @@ class Experiment:
                 print(json.dumps(record, ensure_ascii=False), file=output)
 
     def _mine_and_switch(self, path: Path) -> None:
-        from wordweave.lexicon import Lexicon
-
         log.info("Mining a lexicon from %s pairs.", f"{len(self.training):,}")
         with Lexicon(self.folder / "mined.lexicon") as lexicon:
-            lexicon.add(self.training, languages=self.languages, method=self.method)
+            lexicon.add(
+                self.training, languages=self.languages, method=self.method, name="training pairs"
+            )
             switchers = [
                 Switcher(
                     lexicon,

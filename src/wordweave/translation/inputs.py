@@ -1,53 +1,40 @@
 """Reading text that may have one language or two, and the output of `switch`."""
 
 import json
+import re
 from collections.abc import Iterator
-from itertools import chain, islice
-from pathlib import Path
+from copy import copy
+from itertools import islice, tee
 
 from wordweave.errors import InputError
 from wordweave.formats import PathLike, read_lines, read_pairs
-from wordweave.formats.streams import display_name, format_suffix
+from wordweave.formats.reader import recognise_format
+from wordweave.formats.streams import PeekedFile, display_name, format_suffix
 from wordweave.text import Side
 from wordweave.translation.switched import Substitution, Switched
 
-_DOCUMENTS = (".csv", ".po", ".sdlxliff", ".tmx", ".xlf", ".xliff", ".xlsx")
 _LINES_SAMPLED = 200
+_JSON = re.compile(r'\s*\{\s*"')
 
 
 def text_of(side: Side) -> str:
     return side if isinstance(side, str) else " ".join(side)
 
 
-def has_one_language(path: PathLike, encoding: str = "utf-8") -> bool:
-    """Whether a file is a sentence a line. A pipe cannot be read twice, and counts as pairs."""
-    if format_suffix(path) in _DOCUMENTS or path == "-" or not Path(path).is_file():
-        return False
-    return not _are_pairs(list(islice(read_lines(path, encoding), _LINES_SAMPLED)), path)
-
-
-def read_sentences(
-    path: PathLike,
-    side: int = 0,
+def read_rows(
+    path: PathLike | tuple[PathLike, PathLike],
     *,
     encoding: str = "utf-8",
     columns: tuple[str, str] | None = None,
     languages: tuple[str, str] | None = None,
     strict: bool = False,
-) -> Iterator[str]:
-    """The lines of a file with one language, or one side (0 or 1) of parallel text."""
-    if not columns and format_suffix(path) not in _DOCUMENTS:
-        lines = read_lines(path, encoding)
-        sample = list(islice(lines, _LINES_SAMPLED))
-        if not _are_pairs(sample, path):
-            return chain(sample, lines)
-        if path == "-" or not Path(path).is_file():
-            raise InputError(
-                f"{display_name(path)} holds pairs. Pipe in one side only, or name the two "
-                "columns, such as: --columns 1 2"
-            )
-    pairs = read_pairs(path, encoding=encoding, columns=columns, languages=languages, strict=strict)
-    return (text_of(pair[side]) for pair in pairs)
+) -> Iterator[tuple[Side, ...]]:
+    """The pairs of parallel text or, from a file with one language, each line alone."""
+    if not isinstance(path, tuple):
+        path = PeekedFile(path)
+        if not columns and _has_one_language(path, encoding):
+            return zip(read_lines(path, encoding))
+    return read_pairs(path, encoding=encoding, columns=columns, languages=languages, strict=strict)
 
 
 def read_switched(path: PathLike) -> Iterator[Switched]:
@@ -71,10 +58,16 @@ def read_switched(path: PathLike) -> Iterator[Switched]:
         yield Switched(original, mixed, substitutions, language)
 
 
-def _are_pairs(sample: list[str], path: PathLike) -> bool:
+def _has_one_language(file: PeekedFile, encoding: str) -> bool:
     """Most lines decide, so that a stray tab does not turn sentences into broken pairs."""
-    lines = [line for line in map(str.strip, sample) if line]
+    if recognise_format(file) != "lines":
+        return False
+    preview = copy(file)
+    file.chunks, preview.chunks = tee(file.chunks)
+    lines = list(islice(filter(str.strip, read_lines(preview, encoding)), _LINES_SAMPLED))
     if lines and lines[0].count("\0") > 1:
-        return True  # not text: the reader of pairs explains that
-    parted = sum("\t" in line or "|||" in line or line.startswith('{"') for line in lines)
-    return 2 * parted > len(lines) or (parted > 0 and format_suffix(path) in (".tsv", ".jsonl"))
+        return False  # not text: the reader of pairs explains that
+    parted = sum("\t" in line.strip() or "|||" in line or bool(_JSON.match(line)) for line in lines)
+    if format_suffix(file) in (".tsv", ".jsonl"):
+        return not parted
+    return 2 * parted <= len(lines)

@@ -1,45 +1,41 @@
 """A lexicon's confident entries, in a form that finds them in running text quickly."""
 
+import re
 from collections.abc import Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from wordweave.errors import InputError
-from wordweave.lexicon.units import fold, is_word, piece_spans
+from wordweave.lexicon import DEFAULT_CONFIDENCE, Lexicon
+from wordweave.lexicon.units import fold, is_word, split_pieces
 
-if TYPE_CHECKING:
-    from wordweave.lexicon import Lexicon
-
-Piece: TypeAlias = tuple[str, int, int, bool]
-"""A word or mark: its folded form, its length, the way to the next piece, and if it is a word."""
+Piece: TypeAlias = tuple[str, int, int]
+"""A word's folded form, its length, and the way to the next piece. A mark's form is empty."""
+Replacement: TypeAlias = tuple[str, str, bool]
+"""A translation, its language, and whether the unit usually starts with a capital."""
 
 _TOKENS_REMEMBERED = 1 << 17
-
-
-class Replacement(NamedTuple):
-    text: str
-    language: str
-    unit_is_lower: bool
-    """If so, a capital in the text comes from its place there, and passes to the translation."""
+_RUN = re.compile(r"(\S*)(\s+)")
 
 
 class Splitter(dict[str, tuple[Piece, ...]]):
-    """Splits text as the lexicon does. A token that was seen before runs no Python code."""
+    """Splits text as the lexicon does, and remembers the pieces of each token."""
 
     def __init__(self, language: str) -> None:
         self.language = language.lower().replace("_", "-")
 
     def split(self, text: str) -> list[Piece]:
-        return list(chain.from_iterable(map(self.__getitem__, text.split(" "))))
+        pieces: list[Piece] = []
+        for token in text.split(" "):
+            pieces += self[token]
+        return pieces
 
     def __missing__(self, token: str) -> tuple[Piece, ...]:
-        spans = piece_spans(token)
-        starts = [*(span.start for span in spans), len(token) + 1]
-        pieces = [("", 0, starts[0], False)] if starts[0] else []  # white space to step over
-        for (text, start, end), following in zip(spans, starts[1:], strict=True):
-            pieces.append(
-                (fold(text, self.language), end - start, following - start, is_word(text))
-            )
+        pieces = []
+        for run, spaces in _RUN.findall(token + " "):  # tabs and no-break spaces part words too
+            for piece in split_pieces(run) if run else [""]:
+                size = len(piece)
+                pieces.append((fold(piece, self.language) if is_word(piece) else "", size, size))
+            pieces[-1] = (pieces[-1][0], size, size + len(spaces))
         if len(self) >= _TOKENS_REMEMBERED:
             self.clear()
         if len(token) < 100:  # longer ones, such as a sentence of Chinese, do not recur
@@ -48,25 +44,24 @@ class Splitter(dict[str, tuple[Piece, ...]]):
 
 
 def load_replacements(
-    lexicon: "Lexicon", splitter: Splitter, into: Sequence[str], min_confidence: float | None
+    lexicon: Lexicon, splitter: Splitter, into: Sequence[str], min_confidence: float | None
 ) -> dict[str, tuple[Replacement, ...]]:
     """Each unit's best translation into each language. A unit's beginnings are keys too."""
     table: dict[str, tuple[Replacement, ...]] = {}
-    limit = {} if min_confidence is None else {"min_confidence": min_confidence}
+    least = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
     for language in into:
-        seen, usable = set(), False
-        for entry in lexicon.entries(languages=(splitter.language, language), **limit):
+        unit, usable = "", False
+        for entry in lexicon.entries(languages=(splitter.language, language), min_confidence=least):
+            if entry.unit == unit:  # a lesser translation
+                continue
             unit, translation = entry.unit, entry.translation
-            if unit in seen:
-                continue
-            seen.add(unit)
-            if unit.casefold() == translation.casefold():  # a name or a number switches nothing
-                continue
-            key = ""
-            for piece in splitter.split(unit):
-                key = f"{key} {piece[0]}" if key else piece[0]
-                known = table.setdefault(key, ())
-            table[key] = (*known, Replacement(translation, language, not unit[0].isupper()))
+            words = [piece[0] for piece in splitter.split(unit)]
+            if unit.casefold() == translation.casefold() or "" in words:
+                continue  # a name or a number would switch nothing, and marks always stay
+            key = " ".join(words)
+            table[key] = (*table.get(key, ()), (translation, language, unit[0].isupper()))
+            while (key := key.rpartition(" ")[0]) and key not in table:
+                table[key] = ()
             usable = True
         if not usable:
             raise InputError(

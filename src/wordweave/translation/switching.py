@@ -1,24 +1,24 @@
 """Replacing units of a sentence by their translations, at a steady rate."""
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, compress, count
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wordweave.errors import UsageError
+from wordweave.lexicon import Lexicon
 from wordweave.text import Side
 from wordweave.translation.inputs import text_of
 from wordweave.translation.replacements import Replacement, Splitter, load_replacements
 from wordweave.translation.settings import RATE
 from wordweave.translation.switched import Substitution, Switched, Totals
 
-if TYPE_CHECKING:
-    from wordweave.lexicon import Lexicon
-
 # A sentence may offer too little to replace, or only a long unit. What that leaves owing is made
 # up over about this many following words.
 _REPAID_OVER = 100
+_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff]")
 
 
 class Switcher:
@@ -30,7 +30,7 @@ class Switcher:
 
     def __init__(
         self,
-        lexicon: "Lexicon",
+        lexicon: Lexicon,
         languages: Sequence[str],
         *,
         rate: float = RATE,
@@ -50,29 +50,29 @@ class Switcher:
         self._owed = 0.0
 
     def switch(self, text: Side) -> Switched:
-        text = text_of(text)
-        keys, lengths, strides, are_words = zip(*self._splitter.split(text), strict=True)
-        words = sum(are_words)
-        quota = words * self.rate + self._owed * min(words / _REPAID_OVER, 1)
-        chosen, replaced = self._choose(keys, quota)
-        self._owed = min(self._owed + words * self.rate - replaced, _REPAID_OVER)
-        totals = self.totals
+        text, totals = text_of(text), self.totals
+        pieces = self._splitter.split(text)
+        keys = [piece[0] for piece in pieces]
+        words = len(keys) - keys.count("")
+        due = words * self.rate
+        repaid = self._owed * words / _REPAID_OVER if words < _REPAID_OVER else self._owed
+        chosen, replaced = self._choose(keys, due + repaid)
+        self._owed = min(self._owed + due - replaced, _REPAID_OVER)
         totals.sentences += 1
         totals.words += words
         if not chosen:
             return Switched(text, text, (), self.language)
         totals.switched_sentences += 1
         totals.switched_sentence_words += words
-        starts = [0, *accumulate(strides)]
+        starts = [0, *accumulate([piece[2] for piece in pieces])]
         substitutions, mixed, position = [], "", 0
-        for first, last, replacement in sorted(chosen):
-            start, end = starts[first], starts[last] + lengths[last]
-            new = (
-                _cased(replacement, text[start:end]) if text[start].isupper() else replacement.text
-            )
-            if mixed and start == position and _needs_space(new[0]) and _needs_space(mixed[-1]):
+        for first, last, (new, language, has_capital) in chosen:
+            start, end = starts[first], starts[last] + pieces[last][1]
+            if not has_capital and text[start].isupper():
+                new = _raised(new, language, like=text[start:end])
+            if start == position and mixed and _is_spaced(new[0]) and _is_spaced(mixed[-1]):
                 new = " " + new  # neighbours in Chinese would run together in English
-            substitutions.append(Substitution(start, end, new, replacement.language))
+            substitutions.append(Substitution(start, end, new, language))
             mixed += text[position:start] + new
             position = end
             totals.units[last - first + 1] += 1
@@ -97,7 +97,7 @@ class Switcher:
         return {**batch, "mixed": [self.switch(text or "").mixed for text in batch[column]]}
 
     def _choose(
-        self, keys: Sequence[str], quota: float
+        self, keys: list[str], quota: float
     ) -> tuple[list[tuple[int, int, Replacement]], int]:
         """Units at random places, each of a random length among those that start there."""
         table, random = self._table, self._random.random
@@ -106,7 +106,7 @@ class Switcher:
         replaced = 0
         if quota <= 0:
             return chosen, replaced
-        places = list(compress(count(), map(table.__contains__, keys)))
+        places = list(compress(count(), keys))
         free = [*keys, ""]  # a piece that is taken, like the end, matches nothing
         while places and replaced < quota:
             drawn = int(random() * len(places))
@@ -124,6 +124,7 @@ class Switcher:
                 chosen.append((first, last, replacements[int(random() * len(replacements))]))
                 free[first : last + 1] = [""] * (last - first + 1)
                 replaced += last - first + 1
+        chosen.sort()
         return chosen, replaced
 
 
@@ -133,20 +134,14 @@ def check_shares(rate: float, min_confidence: float | None) -> None:
             raise UsageError(f"{name} is a share from 0 to 1, such as 0.2, not {share:g}.")
 
 
-def _cased(replacement: Replacement, original: str) -> str:
-    """The translation with the capitals that the text gave to a unit."""
-    text = replacement.text
-    if not replacement.unit_is_lower:
-        return text
-    raised = len(text) if len(original) > 1 and original.isupper() else 1
+def _raised(text: str, language: str, like: str) -> str:
+    """A translation with the capitals that its place in the sentence gave to a unit."""
+    raised = len(text) if len(like) > 1 and like.isupper() else 1
     head = text[:raised]
-    if replacement.language[:2].lower() in ("tr", "az"):
+    if language[:2].lower() in ("tr", "az"):
         head = head.replace("i", "İ")
     return head.upper() + text[raised:]
 
 
-def _needs_space(character: str) -> bool:
-    """Whether a letter is of a script that parts its words by spaces."""
-    return not ("\u0e00" <= character <= "\u109f" or "\u1780" <= character <= "\u17ff") and (
-        not "\u2e80" <= character <= "\u9fff"
-    )
+def _is_spaced(letter: str) -> bool:
+    return not _UNSPACED_SCRIPTS.match(letter)
