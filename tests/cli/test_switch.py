@@ -36,6 +36,7 @@ def lexicon(tmp_path_factory):
 def switch(run, lexicon, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.tsv").write_text("".join(f"{en}\t{de}\n" for en, de, _ in ROWS), "utf-8")
+    (tmp_path / "semicolons.tsv").write_text("red dog;rot Hund\n")
     (tmp_path / "english.txt").write_text("my dog\tbarks\n\na cat\nno match\n")
     return lambda command: run("switch", lexicon, *command.split(), "--min-confidence", "0")
 
@@ -96,6 +97,7 @@ def test_a_rate_out_of_reach_is_reported(switch):
         ("pairs.tsv", 2, "--languages"),
         ("pairs.tsv --languages en de --rate 20", 2, "0 to 1"),
         ("english.txt --languages en de --side both", 2, "one language"),
+        ("semicolons.tsv --languages en de", 1, "no separator"),
         ("missing.tsv --languages en de", 1, "Cannot read missing.tsv"),
     ],
 )

@@ -15,7 +15,7 @@ def experiment(run, tiny_model, toy_pairs, tmp_path, monkeypatch):
     for name, pairs in (("corpus.tsv", toy_pairs[:90] + leaked), ("test.tsv", test)):
         (tmp_path / name).write_text("".join(f"{source}\t{target}\n" for source, target in pairs))
     command = "mt experiment corpus.tsv --test test.tsv --languages en de -o run --beams 2"
-    sizes = "--steps 6 --pretraining-steps 4 --validate-every 3 --min-confidence 0 --rate 0.3"
+    sizes = "--steps 24 --pretraining-steps 12 --learning-rate 0.01 --min-confidence 0 --rate 0.3"
     return lambda *more: run(
         *command.split(), *sizes.split(), "--model", tiny_model("mbart"), *more
     )
@@ -45,10 +45,11 @@ def test_a_corpus_becomes_a_report_stage_by_stage(experiment, run, tmp_path, mon
     assert trained == ["plain", "equal-steps"]
     report = json.loads((folder / "report.json").read_text())
     steps = {arm: [stage["steps"] for stage in done] for arm, done in report["arms"].items()}
-    assert steps == {"switched": [4, 6], "plain": [6], "equal-steps": [10]}
+    assert steps == {"switched": [12, 24], "plain": [24], "equal-steps": [36]}
     direct = run("mt", "compare", "test.tsv", "run/plain.txt", "run/switched.txt", "--json")
     scores = [system["chrf"] for system in json.loads(direct.out)["systems"]]
     assert [system["chrf"] for system in report["comparisons"][0]["systems"]] == scores
+    assert 0 < scores[0]["score"] != scores[1]["score"]
     assert "![Loss curves](loss.svg)" in (folder / "report.md").read_text()
     curves = ElementTree.parse(folder / "loss.svg").findall(".//{*}polyline")
     assert len(curves) == 2 * 4 + 5  # two for each stage, and the legend

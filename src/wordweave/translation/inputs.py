@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from copy import copy
-from itertools import islice, tee
+from itertools import chain, islice, tee
 
 from wordweave.errors import InputError
 from wordweave.formats import PathLike, read_lines, read_pairs
@@ -60,14 +60,12 @@ def read_switched(path: PathLike) -> Iterator[Switched]:
 
 def _has_one_language(file: PeekedFile, encoding: str) -> bool:
     """Most lines decide, so that a stray tab does not turn sentences into broken pairs."""
-    if recognise_format(file) != "lines":
+    if recognise_format(file) != "lines" or format_suffix(file) in (".tsv", ".jsonl"):
         return False
     preview = copy(file)
-    file.chunks, preview.chunks = tee(file.chunks)
+    file.chunks, preview.chunks = map(chain, tee(file.chunks))
     lines = list(islice(filter(str.strip, read_lines(preview, encoding)), _LINES_SAMPLED))
     if lines and lines[0].count("\0") > 1:
         return False  # not text: the reader of pairs explains that
     parted = sum("\t" in line.strip() or "|||" in line or bool(_JSON.match(line)) for line in lines)
-    if format_suffix(file) in (".tsv", ".jsonl"):
-        return not parted
     return 2 * parted <= len(lines)
