@@ -67,10 +67,11 @@ def test_with_gold_errors_are_marked_and_the_highest_aer_is_first(page, show, ex
     expect(page.locator("#figures dd")).to_have_text(["3", "40.0", "75.0", "50.0"])
 
 
-def test_without_gold_pairs_are_sorted_by_score_paged_and_searched(page, show):
+def test_without_gold_pairs_are_sorted_by_score_paged_and_searched(page, show, expect):
     show([aligned(f"pair{n} é", "x", [(0, 0)], score=1 - n / 100) for n in range(1, 61)])
     assert numbers(page) == [f"#{n}" for n in range(60, 35, -1)]
     page.click("#next")
+    expect(page.locator("#shown")).to_have_text("26–50 of 60 pairs")
     assert numbers(page)[0] == "#35"
     page.select_option("#order", "file")
     assert numbers(page)[:2] == ["#1", "#2"]

@@ -29,9 +29,14 @@ def render(
     title: str,
     signature: str,
     records: Iterable[object],
+    packed: str = "",
+    *,
     tabs: Mapping[str, str] = MappingProxyType({}),
 ) -> str:
-    """The page `name`, whose script finds `records` in `dataLines`. `tabs` maps titles to links."""
+    """The page `name`, whose script finds `records` in `dataLines`.
+
+    `packed` is base64 that it can read later, and `tabs` maps titles to addresses.
+    """
     script = "\n".join(_asset(f"{part}.js") for part in ("dom", *_SCRIPTS[name], name))
     style = _asset("style.css")
     # The browser runs these very scripts and styles and no others, and loads from no other host.
@@ -51,9 +56,14 @@ def render(
         navigation=navigation,
         style=style,
         body=_asset(f"{name}.html"),
-        data="\n".join(map(_JSON.encode, records)).replace("<", "\\u003c"),
+        data=json_lines(records).replace("<", "\\u003c"),
+        packed=packed,
         script=script,
     )
+
+
+def json_lines(records: Iterable[object]) -> str:
+    return "\n".join(map(_JSON.encode, records))
 
 
 @cache

@@ -76,7 +76,7 @@ def page_routes(service: Service) -> APIRouter:
     def page(name: str, title: str) -> Callable[[], Response]:
         def respond() -> Response:
             info = service.info()
-            return HTMLResponse(render(name, title, info["signature"], [info], tabs))
+            return HTMLResponse(render(name, title, info["signature"], [info], tabs=tabs))
 
         return respond
 

@@ -1,5 +1,7 @@
 """Many alignments in one self-contained page."""
 
+import zlib
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple, get_args
@@ -8,10 +10,11 @@ from wordweave.alignment import Score, score
 from wordweave.errors import InputError
 from wordweave.pictures.marks import Gold, Kind, checked_gold, mark_links
 from wordweave.text import Alignment, GoldPair, Indices
-from wordweave.web.pages import render
+from wordweave.web.pages import json_lines, render
 
 MAX_PAIRS = 100_000
 
+_PAGE_SIZE = 25
 _KINDS = get_args(Kind)
 _LEGEND = {"right": "right", "wrong": "wrong", "missed": "missed", "possible": "possible, not used"}
 
@@ -76,10 +79,16 @@ def view_page(
         "title": title,
         "figures": figures,
         "orders": orders | {"file": "As in the file"},
+        "count": len(records),
+        "pageSize": _PAGE_SIZE,
         "kinds": _KINDS,
         "legend": {} if gold is None else _LEGEND,
     }
-    return render("view", title, signature, [summary, *records])
+    # Browsers take time over each byte of a page, so all but the first screen is packed.
+    rest = zlib.compress(json_lines(records[_PAGE_SIZE:]).encode(), 4)
+    return render(
+        "view", title, signature, [summary, *records[:_PAGE_SIZE]], b64encode(rest).decode()
+    )
 
 
 def check_size(pairs: int) -> None:

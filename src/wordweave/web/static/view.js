@@ -1,10 +1,24 @@
-// The page of `wordweave view`. Pairs come worst first, and only those on show are parsed and
-// drawn, so that a long page opens as quickly as a short one. Uses diagram.js.
+// The page of `wordweave view`. Pairs come worst first. The first screenful is ready to draw, and
+// the rest is unpacked when asked for, so a long page opens as quickly as a short one.
+// Uses diagram.js.
 
-const PAGE_SIZE = 25;
 const summary = JSON.parse(dataLines[0]);
 const pairs = dataLines.slice(1).map((text) => ({ text }));
 let chosen = pairs;
+let unpacking;
+
+async function unpack() {
+  const packed = atob($("packed").textContent);
+  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  for (const text of (await new Response(stream).text()).split("\n")) if (text) pairs.push({ text });
+}
+
+/** A listener that has all the pairs. */
+const withAllPairs = (action) => async () => {
+  if (pairs.length < summary.count) await (unpacking ??= unpack());
+  action();
+};
 
 function parsed(pair) {
   if (pair.number === undefined) {
@@ -24,7 +38,8 @@ function choose() {
     return pair.searchable.includes(query);
   };
   chosen = query ? pairs.map(parsed).filter(found) : [...pairs];
-  if ($("order").value === "best") chosen.reverse();
+  const empty = (pair) => parsed(pair).sides.every((words) => !words.length);
+  if ($("order").value === "best") chosen.reverse().sort((a, b) => empty(a) - empty(b));
   if ($("order").value === "file") chosen.sort((a, b) => parsed(a).number - parsed(b).number);
   turnTo(1);
 }
@@ -44,14 +59,15 @@ function card({ number, score, aer, sides, marks }) {
 }
 
 function turnTo(wanted) {
-  const pages = Math.max(Math.ceil(chosen.length / PAGE_SIZE), 1);
+  const count = chosen === pairs ? summary.count : chosen.length;
+  const pages = Math.max(Math.ceil(count / summary.pageSize), 1);
   const page = Math.min(Math.max(Math.round(wanted) || 1, 1), pages);
-  const start = (page - 1) * PAGE_SIZE;
-  const cards = chosen.slice(start, start + PAGE_SIZE).map(parsed).map(card);
+  const start = (page - 1) * summary.pageSize;
+  const cards = chosen.slice(start, start + summary.pageSize).map(parsed).map(card);
   $("pairs").replaceChildren(...cards);
   if (!cards.length) $("pairs").append(html("p", { class: "card empty" }, "No pairs to show."));
   $("shown").textContent =
-    (pages > 1 ? `${start + 1}–${start + cards.length} of ` : "") + counted(chosen.length, "pair");
+    (pages > 1 ? `${start + 1}–${start + cards.length} of ` : "") + counted(count, "pair");
   Object.assign($("page"), { value: page, max: pages });
   $("pages").textContent = `of ${pages}`;
   $("pager").hidden = pages === 1;
@@ -68,8 +84,8 @@ for (const [order, label] of Object.entries(summary.orders)) {
   $("order").append(html("option", { value: order }, label));
 }
 $("legend").append(...legend(summary.legend));
-$("search").oninput = $("order").onchange = choose;
-$("page").onchange = () => turnTo($("page").valueAsNumber);
-$("previous").onclick = () => turnTo($("page").valueAsNumber - 1);
-$("next").onclick = () => turnTo($("page").valueAsNumber + 1);
+$("search").oninput = $("order").onchange = withAllPairs(choose);
+$("page").onchange = withAllPairs(() => turnTo($("page").valueAsNumber));
+$("previous").onclick = withAllPairs(() => turnTo($("page").valueAsNumber - 1));
+$("next").onclick = withAllPairs(() => turnTo($("page").valueAsNumber + 1));
 turnTo(1);
