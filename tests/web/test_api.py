@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from wordweave.web.limits import Limits
+from wordweave.web import Limits
 
 PAIR = {"source": "The house is small.", "target": "Das Haus ist klein."}
 
@@ -131,6 +131,11 @@ def read(client, content, **query):
 def test_a_file_is_read_into_words(client, content, query, words):
     (pair,) = read(client, content, **query).json()["pairs"]
     assert (pair["source"], pair["gold"]) == (words, None)
+
+
+def test_gold_as_a_spreadsheet_saves_it_never_loses_its_links_in_silence(client):
+    assert read(client, "a\tx\t0-0\t\r\n").json()["pairs"][0]["gold"] == "0-0"
+    assert "line 1" in read(client, '"a"\t"x"\t"0-0"\n').json()["detail"]
 
 
 def test_gold_from_the_other_base_is_refused_until_the_base_is_given(client):

@@ -5,8 +5,7 @@ import httpx
 import pytest
 
 from wordweave.errors import UsageError, WordweaveError
-from wordweave.web import Access, create_app
-from wordweave.web.limits import Limits
+from wordweave.web import Access, Limits, create_app
 from wordweave.web.server import listen
 
 TOKEN = "a-token-for-this-test"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from wordweave.web.limits import too_busy
+from wordweave.web.refusals import too_busy
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

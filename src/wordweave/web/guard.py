@@ -6,7 +6,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wordweave.web.access import Access
-from wordweave.web.limits import Limits, too_busy, too_large
+from wordweave.web.limits import Limits
+from wordweave.web.refusals import too_busy, too_large
 
 UPLOAD_PATH = "/api/read"
 

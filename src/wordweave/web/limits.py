@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from starlette.exceptions import HTTPException
-
 
 @dataclass(frozen=True)
 class Limits:
@@ -16,13 +14,3 @@ class Limits:
     file_characters: int = 16_000_000
     file_pairs: int = 50_000
     open_files: int = 2
-
-
-def too_large(what: str, limit: int, unit: str) -> HTTPException:
-    return HTTPException(413, f"{what} is past the limit of {limit:,} {unit}. Send it in parts.")
-
-
-def too_busy(limit: int, unit: str) -> HTTPException:
-    return HTTPException(
-        429, f"The server is at its limit of {limit:,} {unit}. Try again.", {"Retry-After": "1"}
-    )

@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 
 from wordweave.web import schemas
 from wordweave.web.guard import UPLOAD_PATH
-from wordweave.web.limits import too_busy
 from wordweave.web.pages import render
+from wordweave.web.refusals import too_busy
 from wordweave.web.service import Service
 from wordweave.web.uploads import read_upload
 

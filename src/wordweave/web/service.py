@@ -18,7 +18,8 @@ from wordweave.pictures import draw_links, draw_matrices, matrices
 from wordweave.projection import project_spans, project_tags
 from wordweave.text import Alignment, Matrix, Pair, Sentence, check_length
 from wordweave.web.batching import Batcher
-from wordweave.web.limits import Limits, too_large
+from wordweave.web.limits import Limits
+from wordweave.web.refusals import too_large
 from wordweave.web.schemas import ExplainRequest, SpansRequest, TagsRequest, TextPair
 
 

@@ -16,12 +16,13 @@ from wordweave.formats import read_gold, read_lines, read_pairs
 from wordweave.formats.reader import recognise_format
 from wordweave.formats.streams import PeekedFile, read_bytes
 from wordweave.text import Sentence, Side, check_length
-from wordweave.web.limits import Limits, too_large
+from wordweave.web.limits import Limits
+from wordweave.web.refusals import too_large
 from wordweave.web.schemas import ReadQuery
 
 Item = TypeVar("Item")
 
-_GOLD_LINE = re.compile(r"[^\t]*\t[^\t]*\t *\d+[-pP?]\d+( |\s*$)")
+_LINKS = re.compile(r'[ "]*\d+[-pP?]\d+([ "]|$)')
 _WARNINGS_SHOWN = 5
 
 
@@ -52,10 +53,11 @@ def read_upload(path: Path, query: ReadQuery, limits: Limits) -> dict[str, Any]:
 
 
 def _is_gold(path: Path, query: ReadQuery) -> bool:
+    """Whether a third column holds links. If it does, faults in them are errors."""
     if query.columns or recognise_format(PeekedFile(path)) != "lines":
         return False
-    lines = [line for line in islice(read_lines(path, query.encoding), 200) if line.strip()]
-    linked = [bool(_GOLD_LINE.match(line)) for line in lines if not line.endswith("\t")]
+    rows = [line.split("\t") for line in islice(read_lines(path, query.encoding), 200)]
+    linked = [bool(_LINKS.match(row[2])) for row in rows if len(row) > 2 and row[2].strip()]
     return sum(linked) > len(linked) / 2
 
 
