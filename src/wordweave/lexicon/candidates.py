@@ -15,7 +15,8 @@ from wordweave.lexicon.vocabulary import BOUNDARY
 CANDIDATE = np.dtype(
     [
         ("group", np.int32),
-        ("length", np.int32),
+        ("unit_length", np.int16),
+        ("length", np.int16),
         ("count", np.int32),
         ("seen", np.int32),  # how many of the unit's places were looked at
         ("voters", np.float32),  # how many of them could vote
@@ -52,7 +53,7 @@ def search(stream: Stream, groups: Groups, most: int, *, linked: bool, least: in
     If `linked`, a pair proposes the spans that its links allow. Otherwise it proposes them all.
     All groups must be of one side.
     """
-    side = int(len(groups.places) and stream.words[stream.ranks[groups.places[0]]][0])
+    side = stream.side_of(groups)
     found = np.empty(len(groups.lengths) * most, CANDIDATE)
     text = (stream.ranks, stream.spellings, stream.usual_spellings, stream.links)
     return found[: _search(*text, groups, side, linked, most, least, found)]
@@ -81,7 +82,10 @@ def _search(ranks, spellings, usual, links, groups, side, linked, most, least, f
 
         distinct = _tally(ranks, proposals, proposed, tallies, slots)
         # A unit with some evidence gets an answer even if no two of its places agree.
-        kept = _select(tallies, distinct, least, linked and voters >= 2 * least, best)
+        agreed = linked and voters >= 2 * least
+        for k in range(distinct * linked):
+            agreed |= tallies[k]["count"] >= least
+        kept = _select(tallies, distinct, 1 if agreed else least, best)
         for k in range(kept):
             tallies[best[k]]["row"] = k
             for example in range(EXAMPLES):
@@ -102,7 +106,8 @@ def _search(ranks, spellings, usual, links, groups, side, linked, most, least, f
                 tally["votes"],
                 tally["exact"],
             )
-            row["unit_start"], row["start"] = unit["start"], tally["start"]
+            row["unit_start"], row["unit_length"] = unit["start"], length
+            row["start"] = tally["start"]
         rows += kept
     return rows
 
@@ -143,20 +148,15 @@ def _tally(ranks, proposals, proposed, tallies, slots):
 
 
 @njit(inline="always")
-def _select(tallies, distinct, least, needs_answer, best):
+def _select(tallies, distinct, least, best):
     """Keep the candidates with most votes in `best`, in order. Gives how many there are."""
-    kept, leader = 0, 0
+    kept = 0
     for k in range(distinct):
-        votes = tallies[k]["votes"]
-        if votes > tallies[leader]["votes"]:
-            leader = k
         if tallies[k]["count"] >= least:
             at = kept
-            while at and tallies[best[at - 1]]["votes"] < votes:
+            while at and tallies[best[at - 1]]["votes"] < tallies[k]["votes"]:
                 best[at], at = best[at - 1], at - 1
             best[at], kept = k, min(kept + 1, len(best) - 1)
-    if needs_answer and distinct and not kept:
-        best[0], kept = leader, 1
     return kept
 
 

@@ -85,15 +85,11 @@ class Derived:
         for name, content in zip(_MODEL, (*model.counts, model.frequencies.ravel()), strict=True):
             self.array(name, "<i8").write(content)
 
-    def names(self, kind: str) -> dict[str, int]:
-        """The numbers of the vocabulary's spellings, words or stems."""
-        names = self.array(f"names of {kind}", "u1").read().tobytes().decode().split("\n")
-        return dict(zip(names, range(len(names)), strict=True))
-
     def read_vocabulary(self) -> Vocabulary:
         vocabulary = Vocabulary(self.corpus.languages)
         for kind in ("spellings", "words", "stems"):
-            setattr(vocabulary, kind, self.names(kind))
+            names = self.array(f"names of {kind}", "u1").read().tobytes().decode().split("\n")
+            setattr(vocabulary, kind, dict(zip(names, range(len(names)), strict=True)))
         for kind in ("word_of_spelling", "stem_of_word", "order"):
             setattr(vocabulary, kind, self.array(kind, "<i4").read().tolist())
         return vocabulary

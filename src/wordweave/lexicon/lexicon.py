@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Self
 
-from wordweave.errors import UsageError
+from wordweave.errors import InputError, UsageError
 from wordweave.formats import PathLike
 from wordweave.lexicon import evidence
 from wordweave.lexicon.derived import Derived
@@ -114,7 +114,7 @@ class Lexicon:
                 wanted = set(language_pair(languages))
                 corpora = [corpus for corpus in corpora if set(corpus.languages) == wanted]
                 if not corpora:
-                    raise UsageError(
+                    raise InputError(
                         f"{self._store.name} has no text in {' and '.join(languages)}. "
                         "Give --languages as `wordweave lexicon sources` shows them."
                     )

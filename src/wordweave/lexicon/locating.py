@@ -13,6 +13,7 @@ from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.spans import PROPOSAL, ROOM, linked_spans
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS, marked, query_key, unit_key
+from wordweave.lexicon.vocabulary import stems_among
 
 _KNOWN = 1.0
 
@@ -21,9 +22,23 @@ class Locator:
     """Holds a corpus's word model in memory."""
 
     def __init__(self, direct: Direct) -> None:
-        self._stems = direct.derived.names("stems")
-        room = len(self._stems) + 2 * MAX_SIDE_WORDS + 1  # for stems that it has never seen
+        self._vocabulary = direct.derived.read_vocabulary()
+        self._words = self._vocabulary.settle()
+        room = len(self._vocabulary.stems) + 2 * MAX_SIDE_WORDS  # for stems that it has never seen
         self._table = direct.derived.read_model().widened(room).table()
+
+    def _stems(self, stream: Stream) -> Array:
+        """The pair's stems, numbered as the model knows them."""
+        known, words = self._vocabulary, list(stream.vocabulary.words)
+        unseen: dict[str, int] = {}
+        numbers = []
+        for word, stem in zip(words, stems_among(self._words, words), strict=True):
+            if word in known.words:
+                numbers.append(known.stem_of_word[known.words[word]])
+            else:
+                spare = unseen.setdefault(stem, len(known.stems) + len(unseen))
+                numbers.append(known.stems.get(stem, spare))
+        return np.array(numbers, np.int32)[stream.vocabulary.word_of_spelling][stream.spellings]
 
     def locate(self, direct: Direct, unit: str, source: str, target: str) -> list[Example]:
         if is_too_long(source) or is_too_long(target):
@@ -35,11 +50,7 @@ class Locator:
         places = stream.places_of(side, key.split()) if key else ()
         if not len(places) or stream.bounds[2 - side] - stream.bounds[1 - side] < 2:
             return []
-        own = stream.vocabulary.stems
-        numbers = [self._stems.get(stem, len(self._stems) + own[stem]) for stem in own]
-        link_pairs(
-            np.array(numbers, np.int32)[stream.stems()], stream.bounds, stream.links, self._table
-        )
+        link_pairs(self._stems(stream), stream.bounds, stream.links, self._table)
         stream.links["trust"] = CERTAIN  # the caller says that this is a translation
 
         page = direct.derived.pages.find(f"{side}{key}")

@@ -55,7 +55,7 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
     stream.links[:-1] = np.concatenate(links)
     found = np.intersect1d(stream.places_of(side, words), list(moves))
     groups = Groups.of([(len(words), found)])
-    pages = Renderer(stream).pages(groups, VoteRanking.of(stream)(groups, least=1))
+    pages = Renderer(stream).pages(groups, VoteRanking(stream)(groups, least=1))
     for lines, numbers in pages:
         return _with_examples(Page.of_lines(lines.decode(), numbers), derived, moves)
     return []

@@ -8,7 +8,7 @@ import numpy as np
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.candidates import search
 from wordweave.lexicon.groups import Groups
-from wordweave.lexicon.ranking import Ranked, best_first
+from wordweave.lexicon.ranking import Ranked, best_first, positions_in
 from wordweave.lexicon.rendering import Renderer
 from wordweave.lexicon.stream import Stream
 
@@ -52,7 +52,7 @@ class PaperRanking:
 
     def __call__(self, groups: Groups) -> Ranked:
         found, keys = shared_runs(self._stream, self._renderer, groups)
-        group, lengths = found["group"], groups.lengths[found["group"]]
+        group, lengths = found["group"], found["unit_length"]
         p = found["count"] / found["voters"]
         f = found["count"] / np.array([self._frequencies[key] for key in keys])
         bounds = p * f / _group_maxima(f, group) / (1 + abs(lengths - found["length"]))
@@ -62,7 +62,7 @@ class PaperRanking:
         # The cosine is at most 1, so most candidates have lost before LaBSE reads them.
         scores, compared = np.zeros(len(found)), np.zeros(len(found), bool)
         order = np.lexsort((-bounds, group))
-        turns = np.arange(len(found)) - np.searchsorted(group, group)
+        turns = positions_in(group)
         for turn in range(_MAX_COMPARED):
             rows = order[turns == turn]
             if turn >= _ALWAYS_COMPARED:

@@ -64,6 +64,10 @@ def _extend(
     stream = derived.read_stream(vocabulary)
     bounds, model = stream.bounds[old_bounds:], model.widened(len(vocabulary.stems))
     model = model.learn(stream.stems(), bounds, stream.links, stream.folder)
+    if derived.corpus.method == "neural":
+        from wordweave.lexicon.neural import consult_aligner
+
+        consult_aligner(derived.corpus, stream, bounds, derived.digests.read(old_bounds // 2))
 
     derived.start_layer(_layer_start(derived.layers, since, len(stream.links)))
     derived.pages.write(_pages(stream, derived.layers[-1], derived.corpus.method))
@@ -92,7 +96,7 @@ def _pages(stream: Stream, since: int, method: Method) -> Iterable[tuple[str, by
 
         rank = PaperRanking(stream, renderer, SentenceEncoder().embed)
     else:
-        rank = VoteRanking.of(stream)
+        rank = VoteRanking(stream)
 
     def rank_part(places: Array) -> list[tuple[str, bytes, bytes]]:
         groups = stream.repeated_units(places, since)

@@ -1,6 +1,6 @@
 """The statistical ranking: votes, pooled over inflections, with a leaning to the citation form."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,10 +12,14 @@ from wordweave.lexicon.pages import ALTERNATIVES
 from wordweave.lexicon.stream import Stream
 
 _CANDIDATES = 10
-_FAMILY_LETTERS = 4
-_FAMILY = 0.3
-_OPENING = 0.4
-_BREVITY = 0.3
+_ROOT_LETTERS, _ENDING_LETTERS = 3, 3
+_FULL_LEANING_AT = 2  # bits
+# The weights of a candidate's traits, beside 1 for its votes. All traits are logarithms but one.
+_FAMILY = 0.35
+_EXACTNESS = 0.6
+_COMMONNESS = -0.12
+_OPENING = 0.5
+_EXTRA_LETTER = -0.35
 _DOUBT = 1.0
 
 
@@ -26,68 +30,108 @@ class Ranked(NamedTuple):
     confidences: Array
 
 
-def best_first(candidates: Array, confidences: Array) -> Ranked:
-    """Order each group, and keep its few best."""
+def best_first(candidates: Array, confidences: Array, least: int = 2) -> Ranked:
+    """Order each group, and keep its best and a few alternatives that were seen `least` times."""
     groups = candidates["group"]
     order = np.argsort(groups - confidences / 2, kind="stable")
-    runs = np.flatnonzero(np.diff(groups, prepend=-1))
-    positions = np.arange(len(groups)) - np.repeat(runs, np.diff(runs, append=len(groups)))
-    order = order[positions < ALTERNATIVES]
+    order = order[(np.diff(groups, prepend=-1) > 0) | (candidates["count"][order] >= least)]
+    order = order[positions_in(groups[order]) < ALTERNATIVES]
     return Ranked(candidates.take(order), confidences[order])
 
 
-class VoteRanking(NamedTuple):
-    stream: Stream
-    families: Array
-    """For each rank, a number shared by the words that start alike."""
-    letters: Array
-    openings: Array
-    """For each rank, the logarithm of how often it follows a mark. Inflected forms seldom do."""
+def positions_in(groups: Array) -> Array:
+    """Counts from 0 within each run of equal numbers."""
+    runs = np.flatnonzero(np.diff(groups, prepend=-1))
+    return np.arange(len(groups)) - np.repeat(runs, np.diff(runs, append=len(groups)))
 
-    @classmethod
-    def of(cls, stream: Stream) -> Self:
-        starts = np.array(stream.words, f"U{1 + _FAMILY_LETTERS}")
-        families = np.cumsum(np.append(False, starts[1:] != starts[:-1]))
-        letters = np.fromiter(map(len, stream.words), np.int64, len(stream.words)) - 1
-        openings = stream.count_beside_marks(-1)
-        shares = (openings + 0.5) / (np.diff(stream.word_starts) + 3)
-        return cls(stream, families, letters, np.log(shares))
+
+class WordTraits(NamedTuple):
+    """For each rank."""
+
+    letters: Array
+    letter_starts: Array
+    frequencies: Array
+    openings: Array
+    """The logarithm of how often it follows a mark, which an inflected form seldom does."""
+
+
+class VoteRanking:
+    def __init__(self, stream: Stream) -> None:
+        self._stream, frequencies = stream, np.diff(stream.word_starts)
+        letters = np.frombuffer("\n".join([*stream.words, ""]).encode("utf-32-le"), "<u4")
+        starts = np.append(0, np.flatnonzero(letters == ord("\n")) + 1)
+        openings = np.log((stream.count_beside_marks(-1) + 0.5) / (frequencies + 3))
+        self._traits = WordTraits(letters, starts, frequencies, openings)
+        # Only a language that inflects more than the unit's leaves the choice of form open.
+        first, second = map(_entropy, np.split(frequencies[1:], [stream.second_side - 1]))
+        self._leanings = np.clip(np.array([1, -1]) * (second - first) / _FULL_LEANING_AT, 0, 1)
 
     def __call__(self, groups: Groups, least: int = 2) -> Ranked:
-        found = search(self.stream, groups, _CANDIDATES, linked=True, least=least)
-        forms = (self.families, self.letters, self.openings)
-        return best_first(found, _confidences(found, self.stream.ranks, *forms))
+        stream = self._stream
+        found = search(stream, groups, _CANDIDATES, linked=True, least=least)
+        leaning = self._leanings[stream.side_of(groups)]
+        return best_first(found, _confidences(found, stream.ranks, self._traits, leaning), least)
+
+
+def _entropy(frequencies: Array) -> float:
+    """In bits for each word."""
+    shares = frequencies / frequencies.sum()
+    return float(-(shares * np.log2(shares)).sum())
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _confidences(found, ranks, families, letters, openings):
+def _confidences(found: Array, ranks: Array, traits: WordTraits, leaning: float) -> Array:
+    """The best gets its family's share of the unit's places; the others less, as they score less."""
     confidences, first = np.empty(len(found)), 0
-    family, form = np.empty(_CANDIDATES, np.int64), np.empty(_CANDIDATES)
+    own, form = np.empty(_CANDIDATES), np.empty(_CANDIDATES)
     while first < len(found):
         size = 0
         while first + size < len(found) and found[first + size]["group"] == found[first]["group"]:
-            start, length = np.int64(found[first + size]["start"]), found[first + size]["length"]
-            family[size], form[size] = 0, _OPENING * openings[ranks[start]]
-            for word in range(start, start + length):
-                family[size] = family[size] * 0x2545F4914F6CDD1D + families[ranks[word]]
-                form[size] -= _BREVITY * letters[ranks[word]]
+            row = found[first + size]
+            start, letters, rarest = np.int64(row["start"]), -1, np.inf
+            for place in range(start, start + row["length"]):
+                word = ranks[place]
+                letters += traits.letter_starts[word + 1] - traits.letter_starts[word] - 1
+                rarest = min(rarest, traits.frequencies[word])
+            votes = row["votes"] + 1e-6
+            own[size] = (
+                (1 - _FAMILY) * np.log(votes)
+                + _EXACTNESS * (row["unit_length"] == 1) * np.log(row["exact"] / votes + 1e-3)
+                + _COMMONNESS * np.log(max(rarest / row["seen"], 1))
+            )
+            form[size] = _OPENING * traits.openings[ranks[start]] + _EXTRA_LETTER * letters
             size += 1
         best, support = 0.0, 0.0
         for k in range(size):
-            votes, exact, usual_form = 1e-9, 0.0, 1e-9 * form[k]
+            votes, exact, lead = 1e-6, 0.0, 0.0
             for other in range(size):
-                if family[other] == family[k]:
+                if k == other or _are_inflections(
+                    found[first + k], found[first + other], ranks, traits
+                ):
                     votes += found[first + other]["votes"]
                     exact += found[first + other]["exact"]
-                    usual_form += found[first + other]["votes"] * form[other]
+                    lead += found[first + other]["votes"] * (form[k] - form[other])
             # The form only chooses among inflections, so it is measured against theirs.
-            leaning = min(max(form[k] - usual_form / votes, -1.5), 1.5)
-            own = found[first + k]["votes"] + 1e-9
-            confidences[first + k] = own * (votes / own) ** _FAMILY * np.exp(leaning)
-            if confidences[first + k] > best:
-                best, support = confidences[first + k], exact
+            score = np.exp(own[k] + _FAMILY * np.log(votes) + leaning * min(lead / votes, 2))
+            confidences[first + k] = score
+            if score > best:
+                best, support = score, exact
         support = min(support / (found[first]["voters"] + _DOUBT), 1.0)
         for k in range(first, first + size):
             confidences[k] *= support / best
         first += size
     return confidences
+
+
+@njit(inline="always")
+def _are_inflections(one: Any, other: Any, ranks: Array, traits: WordTraits) -> bool:
+    """Whether two candidates differ only in the endings of their words."""
+    alike, letters, starts = one["length"] == other["length"], traits.letters, traits.letter_starts
+    for step in range(one["length"] * alike):
+        a, b = ranks[one["start"] + step], ranks[other["start"] + step]
+        if a != b:
+            longest = max(starts[a + 1] - starts[a], starts[b + 1] - starts[b]) - 2
+            for letter in range(1, 1 + max(longest - _ENDING_LETTERS, _ROOT_LETTERS)):
+                if letters[starts[a] + letter] != letters[starts[b] + letter]:
+                    return False
+    return alike

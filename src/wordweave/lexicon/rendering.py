@@ -40,7 +40,7 @@ class Renderer:
         numbers["confidence"] = np.round(confidences * CONFIDENCE_STEPS)
         numbers["frequency"] = groups.frequencies[found["group"]]
         numbers["count"] = np.round(found["count"] * (numbers["frequency"] / found["seen"]))
-        numbers["length"] = lengths = groups.lengths[found["group"]]
+        numbers["length"] = lengths = found["unit_length"]
         numbers["translation_length"] = found["length"]
         numbers["places"], numbers["offsets"] = found["places"], found["offsets"]
         lines, line_starts = self.lines(

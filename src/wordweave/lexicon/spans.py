@@ -21,9 +21,8 @@ PROPOSAL = np.dtype(
 ROOM = (3, 2 * MAX_UNIT_WORDS)
 """The shape of the working memory that `linked_spans` needs."""
 
-_BELIEF_GAIN = 1.5
 _FILLER = 0.6
-_STRAY = 0.85
+_STRAY = 0.75
 _LOOSE_EDGE = 0.25
 _SHARED = 0.7
 _LEAST_SHARE = 0.2
@@ -31,7 +30,7 @@ _LEAST_SHARE = 0.2
 
 @njit(inline="always")
 def _belief(link):
-    return min(link["strength"] * (_BELIEF_GAIN / CERTAIN), 0.95)
+    return link["strength"] * (1 / CERTAIN)
 
 
 @njit(inline="always")

@@ -28,14 +28,14 @@ class Stream:
         self.bounds = np.concatenate(
             [np.flatnonzero(spellings[part] == BOUNDARY) + part.start for part in self._parts()]
         )
-        self._word_of_spelling = np.array(vocabulary.word_of_spelling, np.int32)
-        self._order = np.array(vocabulary.alphabetical(), np.int32)
-        rank_of_word = np.full(len(vocabulary.words), MARK, np.int32)
-        rank_of_word[self._order] = np.arange(len(self._order))
-        self._rank_of_spelling = rank_of_word[self._word_of_spelling]
-        self._stem_of_word = np.array(vocabulary.stem_of_word, np.int32)
-        self.words: list[str] = np.array(list(vocabulary.words), object)[self._order].tolist()
+        self.words = vocabulary.settle()
         """The word of each rank, with its side's digit."""
+        self._word_of_spelling = np.array(vocabulary.word_of_spelling, np.int32)
+        rank_of_word = np.full(len(vocabulary.words), MARK, np.int32)
+        rank_of_word[vocabulary.order] = np.arange(len(self.words))
+        self._rank_of_spelling = rank_of_word[self._word_of_spelling]
+        self.second_side = bisect_left(self.words, "1")
+        """The first rank of the second side."""
 
     @classmethod
     def of_pairs(cls, pairs: list[tuple[str, str]], languages: tuple[str, str]) -> "Stream":
@@ -49,7 +49,8 @@ class Stream:
         return self._translated(self._rank_of_spelling)
 
     def stems(self) -> Array:
-        return self._translated(self._stem_of_word[self._word_of_spelling])
+        stem_of_word = np.array(self.vocabulary.stem_of_word, np.int32)
+        return self._translated(stem_of_word[self._word_of_spelling])
 
     @cached_property
     def word_starts(self) -> Array:
@@ -85,13 +86,16 @@ class Stream:
         """The places of all words, in parts that hold whole words of one side."""
         starts, places = self.word_starts, self.word_places
         cuts = starts[np.searchsorted(starts, np.arange(0, len(places), _PLACES_A_PART))]
-        second_side = starts[bisect_left(self.words, "1")]
+        second_side = starts[self.second_side]
         for start, end in pairwise(sorted({*cuts.tolist(), second_side, len(places)})):
             yield places[start:end]
 
     def repeated_units(self, places: Array, since: int = 0) -> Groups:
         """The repeated units that start at `places` and also occur from `since` on."""
         return Groups(*descend(self.ranks, len(self.words), places.astype(np.int64), since))
+
+    def side_of(self, groups: Groups) -> int:
+        return int(len(groups.places) and self.ranks[groups.places[0]] >= self.second_side)
 
     def places_of(self, side: int, words: list[str]) -> Array:
         words = [f"{side}{word}" for word in words]

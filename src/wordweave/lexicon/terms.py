@@ -52,6 +52,10 @@ def _function_words(stream: Stream, side: int) -> Array:
     closings, shares = stream.count_beside_marks(1) * own, counts / counts.sum()
     seldom_last = closings / counts.clip(1) < 0.3 * closings.sum() / counts.sum()
     frequent = shares > 1 / 6000 * 2.0 ** (letters.clip(3, 20) - 3)
+    for rank in np.flatnonzero(frequent & seldom_last):
+        # The first word of a fixed term is seldom last either, but few words follow it.
+        places = stream.word_places[stream.word_starts[rank] :][: min(counts[rank], 1000)]
+        seldom_last[rank] = np.bincount(stream.ranks[places + 1]).max() < 0.7 * len(places)
     functional = frequent & (seldom_last | (letters <= 2)) | (letters <= 3) & (shares > 1 / 400)
     numeric = np.array([not any(map(str.isalpha, word[1:])) for word in stream.words])
     return np.asarray(functional | numeric | (own & (letters == 1)))

@@ -15,8 +15,9 @@ MAX_UNIT_WORDS = 8
 MAX_SIDE_WORDS = 2_000
 
 _HYPHENS = frozenset("-\u2010\u2011\u05be")
-_CLOSING_MARKS = frozenset(".,;:!?")
-_FIRST_UNSPACED_SCRIPT = "\u0e00"
+# Most tokens are Latin, Greek or Cyrillic letters between marks, and need no word breaker.
+_LETTERS = "[A-Za-zÀ-ÖØ-öø-ʯΑ-Ρά-ϵЀ-ҁḀ-ỿ]+"
+_PLAIN_TOKEN = re.compile(f'([("„“«»]*)({_LETTERS}(?:-{_LETTERS})*)([.,;:!?)"“”«»]*)')
 _INVISIBLE = regex.compile(r"(?V1)[\p{Cf}--[\u200c\u200d]]")  # the two joiners shape letters
 _PLAIN_FORMS = str.maketrans("’ʼ\u2010", "''-", "\u200c\u200d ")
 _TURKIC = str.maketrans("Iİ", "ıi")
@@ -50,10 +51,8 @@ def visible(piece: str) -> str:
 
 def split_pieces(token: str) -> list[str]:
     """The words and marks of a run of text without white space. Hyphens do not part a word."""
-    if token.isalpha() and (token.isascii() or max(token) < _FIRST_UNSPACED_SCRIPT):
-        return [token]
-    if token[-1] in _CLOSING_MARKS and token[:-1].isalpha():
-        return [*split_pieces(token[:-1]), token[-1]]
+    if plain := _PLAIN_TOKEN.fullmatch(token):
+        return [*plain[1], plain[2], *plain[3]]
     pieces: list[str] = []
     for piece in split_token(token):
         if len(pieces) > 1 and pieces[-1] in _HYPHENS and is_word(pieces[-2]) and is_word(piece):

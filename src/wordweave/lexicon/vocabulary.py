@@ -1,6 +1,8 @@
 """Numbers for the spellings, words and stems of two languages."""
 
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +12,8 @@ from wordweave.lexicon.units import fold, is_word, split_pieces, visible
 
 Numbers: TypeAlias = NDArray[np.int32]
 
-STEM_LETTERS = 5
+_STEM_LETTERS = 4
+_WORDS_A_STEM = 25
 BOUNDARY = 0
 """The spelling, word and stem that stands between two sentences."""
 
@@ -27,24 +30,23 @@ class Vocabulary:
         self.word_of_spelling, self.stem_of_word = [BOUNDARY], [BOUNDARY]
         self.order = [BOUNDARY]
 
-    def alphabetical(self) -> list[int]:
-        """The boundary and then the words, without marks, by side and key."""
-        self.order.sort(key=list(self.words).__getitem__)
-        return self.order
-
     def number(self, piece: str, side: int, ending: str = " ") -> int:
         spelling = f"{side}{piece}{ending}"
         number = self.spellings.setdefault(spelling, len(self.spellings))
         if number == len(self.word_of_spelling):
-            key = fold(piece, self.languages[side])
-            word = f"{side}{key}"
+            word = f"{side}{fold(piece, self.languages[side])}"
             self.word_of_spelling.append(self.words.setdefault(word, len(self.words)))
-            if len(self.words) > len(self.stem_of_word):
-                if is_word(key):
-                    self.order.append(len(self.stem_of_word))
-                stem = key[:STEM_LETTERS]
-                self.stem_of_word.append(self.stems.setdefault(stem, len(self.stems)))
         return number
+
+    def settle(self) -> list[str]:
+        """Give new words their rank and stem. Returns the words in the order of `self.order`."""
+        names, settled = list(self.words), len(self.stem_of_word)
+        self.order += [new for new in range(settled, len(names)) if is_word(names[new][1:])]
+        self.order.sort(key=names.__getitem__)
+        ordered = [names[number] for number in self.order]
+        for stem in stems_among(ordered, names[settled:]):
+            self.stem_of_word.append(self.stems.setdefault(stem, len(self.stems)))
+        return ordered
 
     def encode(self, pairs: list[tuple[str, str]]) -> Numbers:
         """The spellings of tidy pairs in one run, with a boundary after each sentence."""
@@ -62,6 +64,21 @@ class Vocabulary:
         return _Tokens(self, 0), _Tokens(self, 1)
 
 
+def stems_among(ordered: list[str], words: Iterable[str]) -> Iterator[str]:
+    """A word's first letters: as many as it takes to part it from all but a few other words."""
+
+    @cache
+    def is_crowded(prefix: str) -> bool:
+        beyond = bisect_left(ordered, prefix) + _WORDS_A_STEM
+        return beyond < len(ordered) and ordered[beyond].startswith(prefix)
+
+    for word in words:
+        end = 1 + _STEM_LETTERS
+        while end < len(word) and is_crowded(word[:end]):
+            end += 1
+        yield word[1:end]
+
+
 class _Tokens(dict[str, bytes]):
     """The packed spellings of each whitespace token. A known token runs no Python code."""
 
@@ -72,9 +89,12 @@ class _Tokens(dict[str, bytes]):
         pieces = split_pieces(token)
         if not token.isprintable():
             pieces = [shown for shown in map(visible, pieces) if shown]
-        packed = b""
-        for after, piece in enumerate(pieces, 1):
-            clings = after < len(pieces) and is_word(pieces[after]) and is_word(piece)
-            packed += self.number(piece, self.side, "" if clings else " ").to_bytes(4, "little")
+        if len(pieces) == 1:
+            packed = self.number(pieces[0], self.side).to_bytes(4, "little")
+        else:
+            packed = b""
+            for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
+                clings = is_word(following) and is_word(piece)
+                packed += self.number(piece, self.side, "" if clings else " ").to_bytes(4, "little")
         self[token] = packed
         return packed

@@ -1,0 +1,79 @@
+"""The aligner's votes, on the pairs where a second opinion is worth most."""
+
+import logging
+from math import ceil
+
+import numpy as np
+
+from wordweave.alignment import Aligner
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.evidence import Corpus
+from wordweave.lexicon.groups import MARK
+from wordweave.lexicon.links import CERTAIN, LINK
+from wordweave.lexicon.stream import Stream
+from wordweave.lexicon.units import piece_spans
+from wordweave.text import Alignment
+
+log = logging.getLogger(__name__)
+
+_PAIRS_A_STEP = 50_000
+_ALIGNER_SHARE = 0.6
+
+
+def consult_aligner(corpus: Corpus, stream: Stream, bounds: Array, digests: Array) -> None:
+    """Blend the aligner's links into those of the new pairs, which get their share of the sample."""
+    quota = ceil(corpus.sample * len(bounds) / len(stream.bounds))
+    chosen = np.sort(np.argsort(-doubts(stream, bounds), kind="stable")[:quota])
+    aligner, db = Aligner(corpus.model), corpus.store.db
+    keys = [(corpus.number, digest, aligner.signature) for digest in digests[chosen].tolist()]
+    query = "SELECT links FROM aligned WHERE corpus = ? AND digest = ? AND aligner = ?"
+    if missing := [key for key in keys if not db.execute(query, key).fetchone()]:
+        log.info("Aligning %s pairs with the model %s.", f"{len(missing):,}", corpus.model)
+    pairs = (map(_words, corpus.pair(digest)) for _, digest, _ in missing)
+    for key, alignment in zip(missing, aligner.align_many((a, b) for a, b in pairs), strict=True):
+        row = (*key, links_of(alignment).tobytes())
+        db.execute("INSERT OR REPLACE INTO aligned VALUES (?, ?, ?, ?)", row)
+    for pair, key in zip(chosen, keys, strict=True):
+        theirs = np.frombuffer(db.execute(query, key).fetchone()[0], LINK)
+        blend(stream.links[bounds[2 * pair] : bounds[2 * pair + 2]], theirs)
+
+
+def doubts(stream: Stream, bounds: Array) -> Array:
+    """For each pair, how much of its words' evidence is unsure, for each word to be aligned."""
+    frequencies = np.diff(stream.word_starts)
+    stakes = np.where(frequencies > 2, 1 / np.sqrt(frequencies + 10), 0)
+    stakes[MARK] = 0
+    values = []
+    for at in range(0, len(bounds) - 1, 2 * _PAIRS_A_STEP):
+        starts = bounds[at : at + 2 * _PAIRS_A_STEP + 1 : 2]
+        links, ranks = stream.links[starts[0] : starts[-1]], stream.ranks[starts[0] : starts[-1]]
+        unsure = (1 - links["strength"] / CERTAIN) * links["trust"] * stakes[ranks]
+        values.append(np.add.reduceat(unsure, starts[:-1] - starts[0]) / (np.diff(starts) + 8))
+    return np.concatenate(values)
+
+
+def links_of(alignment: Alignment) -> Array:
+    """Each word's likeliest partner, laid out as the pair is in the stream."""
+    matrix = alignment.probabilities
+    n, m = matrix.shape
+    links = np.zeros(n + m + 2, LINK)
+    if matrix.size:
+        for start, other, rows in ((1, n + 2, matrix), (n + 2, 1, matrix.T)):
+            own = links[start : start + len(rows)]
+            own["offset"] = other + rows.argmax(axis=1) - start - np.arange(len(rows))
+            own["strength"] = np.round(CERTAIN * rows.max(axis=1))
+    links["trust"] = round(CERTAIN * (1 if alignment.score is None else alignment.score))
+    return links
+
+
+def blend(links: Array, theirs: Array) -> None:
+    """Where both agree, their strengths add up. Otherwise the stronger link stays."""
+    ours, other = (1 - _ALIGNER_SHARE) * links["strength"], _ALIGNER_SHARE * theirs["strength"]
+    agreed = links["offset"] == theirs["offset"]
+    links["strength"] = np.where(agreed, ours + other, np.maximum(ours, other))
+    links["offset"] = np.where(other > ours, theirs["offset"], links["offset"])
+    links["trust"] = (links["trust"].astype(int) + theirs["trust"]) // 2
+
+
+def _words(text: str) -> list[str]:
+    return [span.text for span in piece_spans(text)]
