@@ -21,7 +21,16 @@ from wordweave.alignment.tiles import decide_in_tiles
 from wordweave.encoders import Checkpoint, Device, Encoded, Encoder, Precision
 from wordweave.encoders.runtimes import core_count
 from wordweave.errors import InputError, ModelError, UsageError
-from wordweave.text import Alignment, Explanation, Matrix, Sentence, Side, Tile, check_length
+from wordweave.text import (
+    Alignment,
+    Explanation,
+    Indices,
+    Matrix,
+    Sentence,
+    Side,
+    Tile,
+    check_length,
+)
 
 MAX_EXPLAINED_WORDS = 1000
 
@@ -107,7 +116,7 @@ class Aligner:
             similarity, cells = Similarity.between(left, right), np.ix_(left.numbers, right.numbers)
             cosine[cells] = similarity.by_word(similarity.cosines)
             pmi[cells] = similarity.by_word(pointwise_mutual_information(similarity.cosines))
-        alignment = self._link(*sentences, left, right)
+        alignment = self.link(*sentences, left, right)
         return Explanation(alignment, cosine, pmi, alignment.probabilities if self._head else None)
 
     def _align_chunk(
@@ -115,16 +124,17 @@ class Aligner:
     ) -> list[Alignment]:
         sentences = [_split(side) for source, target in pairs for side in (source, target)]
         encoded = self.encoder.encode(sentences, helpers)
-        return list(map(self._link, sentences[::2], sentences[1::2], encoded[::2], encoded[1::2]))
+        return list(map(self.link, sentences[::2], sentences[1::2], encoded[::2], encoded[1::2]))
 
-    def _link(self, source: Sentence, target: Sentence, left: Encoded, right: Encoded) -> Alignment:
+    def link(self, source: Sentence, target: Sentence, left: Encoded, right: Encoded) -> Alignment:
+        """Align two sentences that `encoder` has encoded already."""
         if not (left.words and right.words):
             return (
                 Alignment(source, target, (), (), 0.0) if self._head else Alignment(source, target)
             )
         tiles = list(decide_in_tiles(self._head or self._apply_rule, left, right))
         placed = tuple(_place(tile, left, right) for tile in tiles)
-        links = {}
+        links: dict[Indices, float] = {}
         for row, column, values in placed:
             rows, columns = np.nonzero(values > self.threshold)
             cells = zip((rows + row).tolist(), (columns + column).tolist(), strict=True)

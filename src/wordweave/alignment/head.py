@@ -104,7 +104,7 @@ def _spelling(word: str) -> tuple[int, ...]:
     """Hashes of the bare word and its first four letters; whether it is punctuation; a number."""
     letters = unicodedata.normalize("NFKD", word.casefold())
     bare = "".join(
-        str(unicodedata.decimal(letter, letter))  # type: ignore[arg-type]
+        str(unicodedata.decimal(letter, letter))
         for letter in letters
         if not unicodedata.combining(letter) and unicodedata.category(letter) != "Cf"
     )

@@ -41,7 +41,8 @@ class Similarity(NamedTuple):
 def pointwise_mutual_information(similarity: Matrix) -> Matrix:
     """Discount hubs: subwords that resemble everything on the other side."""
     joint = _softmax(similarity, axis=None)
-    return np.log(joint / np.outer(joint.sum(axis=1), joint.sum(axis=0)))
+    by_chance: Matrix = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    return np.log(joint / by_chance)
 
 
 def pmi(similarity: Similarity) -> Chosen:
@@ -57,7 +58,7 @@ def argmax(similarity: Similarity) -> Chosen:
 def itermax(similarity: Similarity) -> Chosen:
     """Mutual choices, and then a second round among what is left."""
     first = _mutual(similarity.cosines)
-    taken = first.any(axis=1)[:, None].astype(int) + first.any(axis=0)
+    taken = first.sum(axis=1, keepdims=True) + first.sum(axis=0)
     discount = np.array([1, 0.9, 0], np.float32)[taken]
     return similarity.by_word(first | _mutual(similarity.cosines * discount) & (taken < 2))
 

@@ -1,7 +1,6 @@
 """A model's files from the Hugging Face hub, which is asked only for what is not yet on disk."""
 
 import logging
-import sys
 from pathlib import Path
 
 from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
@@ -32,15 +31,17 @@ def _path(known: object) -> Path | None:
 
 
 def _download(repository: str, revision: str | None, filename: str) -> Path:
-    from huggingface_hub.utils import disable_progress_bars
-
-    if not sys.stderr.isatty():
-        disable_progress_bars()
-    size = hf_hub_download(repository, filename, revision=revision, dry_run=True).file_size
-    if size > 1e6:
-        message = "Downloading %s of %s (%.0f MB) to %s. This happens once."
-        log.info(message, filename, repository, size / 1e6, constants.HF_HUB_CACHE)
-    return Path(hf_hub_download(repository, filename, revision=revision))
+    client = logging.getLogger("huggingface_hub")
+    level = client.level
+    client.setLevel(logging.ERROR)  # it warns at each of its tries, and we tell of the last
+    try:
+        size = hf_hub_download(repository, filename, revision=revision, dry_run=True).file_size or 0
+        if size > 1e6:
+            message = "Downloading %s of %s (%.0f MB) to %s. This happens once."
+            log.info(message, filename, repository, size / 1e6, constants.HF_HUB_CACHE)
+        return Path(hf_hub_download(repository, filename, revision=revision))
+    finally:
+        client.setLevel(level)
 
 
 def _describe(error: BaseException, repository: str) -> str:

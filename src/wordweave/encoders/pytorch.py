@@ -64,7 +64,7 @@ def read_config(checkpoint: Checkpoint) -> dict[str, Any]:
     with _reading(checkpoint) as options:
         config = transformers.AutoConfig.from_pretrained(checkpoint.name, **options)
         common = ("num_hidden_layers", "hidden_size")
-        return config.to_dict() | {name: getattr(config, name) for name in common}
+        return dict(config.to_dict()) | {name: getattr(config, name) for name in common}
 
 
 def _load_model(checkpoint: Checkpoint) -> Any:

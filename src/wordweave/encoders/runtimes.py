@@ -36,7 +36,7 @@ def onnx_runtime(model: Path | bytes) -> Runner:
     options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
     options.log_severity_level = 4  # faults are raised, and need no second telling
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    return lambda feeds: session.run(None, feeds)  # type: ignore[no-any-return]
+    return lambda feeds: session.run(None, feeds)
 
 
 def openvino(model: Path, precision: str) -> Runner:

@@ -43,4 +43,5 @@ class SentenceEncoder:
             jobs = [(width, batch) for width, alike in batches.items() for batch in alike]
             list(pool.map(lambda job: fill(*job), jobs))
         vectors: Floats = np.tanh(first_states @ self._weight.T + self._bias)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors

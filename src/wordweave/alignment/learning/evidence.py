@@ -3,65 +3,83 @@
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
-from torch.nn.functional import normalize
+from torch import Tensor, nn
+from torch.nn.functional import normalize, pad
 
 _TEMPERATURE = 0.05
-PAIR_FEATURES_PER_LAYER = 4
-SPELLING_FEATURES = 2
-WORD_FEATURES = 3
+WORD_FACTS = 7
 
 
 class Evidence(NamedTuple):
-    forward: Tensor
-    """[source word, target word, feature], as the source sees it."""
-    backward: Tensor
-    """[target word, source word, feature], as the target sees it."""
+    cells: Tensor
+    """[source word, target word, feature]. The last features are choices: see `Witness`."""
     source: Tensor
-    """[word, feature]"""
+    """[word, channel]: its state, and then `WORD_FACTS` facts. The last is 1, or 0 in padding."""
     target: Tensor
 
 
-def gather_evidence(
-    source_states: Tensor,
-    source_bounds: Tensor,
-    source_spellings: Tensor,
-    target_states: Tensor,
-    target_bounds: Tensor,
-    target_spellings: Tensor,
-) -> Evidence:
-    left, right = (normalize(s, dim=-1).transpose(0, 1) for s in (source_states, target_states))
-    rows, columns = _members(source_bounds, left), _members(target_bounds, right)
-    cosines = left @ right.mT
-    powers = ((cosines - 1) / _TEMPERATURE).exp()
-    # Every sum over a word's subwords is a product with its row of members, which runs fast.
-    highest = (rows @ powers @ columns.T).log() * _TEMPERATURE + 1
-    centred = cosines - cosines.mean(1, keepdim=True)
-    pmi = _mean(rows) @ (centred - centred.mean(2, keepdim=True)) @ _mean(columns).T
-    chosen = _mean(rows) @ (powers / powers.sum(2, keepdim=True)) @ columns.T
-    choosing = rows @ (powers / powers.sum(1, keepdim=True)) @ _mean(columns).T
-    same = (source_spellings[:, None, :2] == target_spellings[None, :, :2]).permute(2, 0, 1)
-    shared = torch.cat([4 * highest - 2, 6 * pmi, same.float()])
-    return Evidence(
-        torch.cat([shared, 2 * chosen, 2 * choosing]).permute(1, 2, 0),
-        torch.cat([shared, 2 * choosing, 2 * chosen]).permute(2, 1, 0),
-        _describe_words(left, rows, source_spellings),
-        _describe_words(right, columns, target_spellings),
-    )
+class Witness(nn.Module):
+    """Turns the states of subwords into evidence about words."""
+
+    centre: Tensor
+
+    def __init__(self, layers: int, channels: int) -> None:
+        super().__init__()
+        # Some encoders crowd all states around one point, which leaves every cosine near 1.
+        self.register_buffer("centre", torch.zeros(layers, channels))
+        self.shared_features, self.choice_features = 2 * layers + 2, layers
+
+    def forward(
+        self,
+        source_states: Tensor,
+        source_bounds: Tensor,
+        source_spellings: Tensor,
+        target_states: Tensor,
+        target_bounds: Tensor,
+        target_spellings: Tensor,
+    ) -> Evidence:
+        left, right = (
+            normalize(states - self.centre, dim=-1).transpose(0, 1)
+            for states in (source_states, target_states)
+        )
+        # Sums and means over a word's subwords are products with these, which run fast.
+        row_sum, row_mean = _pooling(source_bounds, left)
+        column_sum, column_mean = _pooling(target_bounds, right)
+
+        cosines = left @ right.mT
+        powers = ((cosines - 1) / _TEMPERATURE).exp()
+        highest = (row_sum @ powers @ column_sum.T).log() * _TEMPERATURE + 1
+        centred = cosines - cosines.mean(1, keepdim=True)
+        pmi = row_mean @ (centred - centred.mean(2, keepdim=True)) @ column_mean.T
+        alike = (source_spellings.T[:2, :, None] == target_spellings.T[:2, None]).float()
+        source_choice = row_mean @ (powers / powers.sum(2, keepdim=True)) @ column_sum.T
+        target_choice = row_sum @ (powers / powers.sum(1, keepdim=True)) @ column_mean.T
+        # The factors bring each feature to a like range.
+        cells = [4 * highest - 2, 6 * pmi, alike, 2 * source_choice, 2 * target_choice]
+        return Evidence(
+            torch.cat(cells).permute(1, 2, 0),
+            _describe_words(row_mean @ left[-1], row_sum, source_spellings),
+            _describe_words(column_mean @ right[-1], column_sum, target_spellings),
+        )
 
 
-def _members(bounds: Tensor, states: Tensor) -> Tensor:
-    """[word, subword]: 1 where the subword is part of the word."""
+def _pooling(bounds: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
     subwords = torch.arange(states.shape[1], device=states.device)
-    return ((subwords >= bounds[:-1, None]) & (subwords < bounds[1:, None])).float()
+    members = ((subwords >= bounds[:-1, None]) & (subwords < bounds[1:, None])).float()
+    return members, members / members.sum(1, keepdim=True)
 
 
-def _mean(members: Tensor) -> Tensor:
-    return members / members.sum(1, keepdim=True)
-
-
-def _describe_words(states: Tensor, members: Tensor, spellings: Tensor) -> Tensor:
-    """The last layer's state, less what the whole sentence shares, which is mostly its language."""
-    vectors = _mean(members) @ states[-1]
-    vectors = (vectors - vectors.mean(0)) * vectors.shape[1] ** 0.5
-    return torch.cat([vectors, members.sum(1, keepdim=True).log(), spellings[:, 2:].float()], 1)
+def _describe_words(vectors: Tensor, members: Tensor, spellings: Tensor) -> Tensor:
+    vectors = vectors - vectors.mean(0)  # what a sentence's words share is mostly its language
+    length = vectors.norm(dim=1, keepdim=True)
+    directions = vectors / (length + 1e-6)
+    beside = pad(directions, (0, 0, 1, 1))
+    facts = [
+        5 * length - 3.5,
+        3 * (directions * beside[:-2]).sum(1, keepdim=True),
+        3 * (directions * beside[2:]).sum(1, keepdim=True),
+        members.sum(1, keepdim=True).log(),
+        spellings[:, 2:].float(),
+        torch.ones_like(length),
+    ]
+    return torch.cat([vectors * vectors.shape[1] ** 0.5, *facts], dim=1)

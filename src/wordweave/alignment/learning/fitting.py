@@ -1,0 +1,150 @@
+"""Fitting a network to examples. The encoder stays frozen, so each example is encoded once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from wordweave.alignment.head import head_inputs
+from wordweave.alignment.learning.evidence import Evidence
+from wordweave.alignment.learning.examples import POSSIBLE, Example, as_written
+from wordweave.alignment.learning.network import Network
+from wordweave.alignment.pair_score import coverage
+from wordweave.encoders import Encoded, Encoder
+from wordweave.encoders.runtimes import core_count
+from wordweave.text import Sentence, Tile
+
+Progress: TypeAlias = Callable[[Sequence[list["Lesson"]]], Iterable[list["Lesson"]]]
+
+_BATCH_PAIRS, _BATCH_CELLS = 12, 12_000
+_POSSIBLE_LABEL = 0.5
+"""Other gold sets count about half of such links as sure: articles, auxiliaries, prepositions."""
+
+
+class Recipe(NamedTuple):
+    epochs: int
+    rate: float
+    meaning_rate: float
+    """For the weights that read a word's state. They tie a head to its training languages."""
+
+
+class Lesson(NamedTuple):
+    """An example's evidence, in half precision to save memory, and its labels."""
+
+    cells: Tensor
+    source: Tensor
+    target: Tensor
+    labels: Tensor
+
+
+def find_centre(network: Network, encoder: Encoder, examples: Sequence[Example]) -> None:
+    sample = examples[:: len(examples) // 100 + 1]
+    encoded = encoder.encode([Sentence.split(side) for each in sample for side in each[:2]])
+    states = np.concatenate([side.states for side in encoded])
+    network.witness.centre.copy_(torch.from_numpy(states.mean(axis=0)))
+
+
+def prepare(network: Network, encoder: Encoder, examples: Sequence[Example]) -> list[Lesson]:
+    def lesson(example: Example, left: Encoded, right: Encoded) -> Lesson:
+        inputs = map(torch.from_numpy, head_inputs(left, right).values())
+        cells, source, target = (part.half() for part in network.witness(*inputs))
+        labels = example.labels[np.ix_(left.numbers, right.numbers)]
+        return Lesson(cells, source, target, torch.from_numpy(labels))
+
+    def prepare_some(start: int) -> list[Lesson]:
+        some, random = examples[start : start + 32], Random(start)
+        encoded = encoder.encode([as_written(side, random) for each in some for side in each[:2]])
+        pairs = zip(some, encoded[::2], encoded[1::2], strict=True)
+        return [
+            lesson(each, left, right) for each, left, right in pairs if left.words and right.words
+        ]
+
+    with ThreadPoolExecutor(core_count(), initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        return [
+            each for some in pool.map(prepare_some, range(0, len(examples), 32)) for each in some
+        ]
+
+
+def fit(
+    network: Network, lessons: Sequence[Lesson], recipe: Recipe, progress: Progress = iter
+) -> None:
+    random, meaning = Random(0), network.reader.meaning.weight
+    batches = [batch for _ in range(recipe.epochs) for batch in _batches(lessons, random)]
+    others = [weight for weight in network.parameters() if weight is not meaning]
+    optimizer = torch.optim.AdamW(
+        [{"params": group} for group in (others, [meaning])], betas=(0.9, 0.98), fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer,
+        [recipe.rate, recipe.meaning_rate],
+        total_steps=len(batches),
+        pct_start=0.1,
+        anneal_strategy="linear",
+        cycle_momentum=False,
+    )
+    network.train()
+    for batch in progress(batches):
+        *evidence, labels = map(_padded, zip(*batch, strict=True))
+        labels = labels.masked_fill(labels == POSSIBLE, _POSSIBLE_LABEL)
+        *early, last = (
+            binary_cross_entropy_with_logits(logits, labels, reduction="sum") / 250
+            for logits in network.weigh(Evidence(*evidence))
+        )
+        optimizer.zero_grad()
+        (last + sum(early) / 4).backward()  # each round must make sense, since the next reads it
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimizer.step()
+        schedule.step()
+    network.eval()
+
+
+def predict(network: Network, lesson: Lesson) -> Tensor:
+    with torch.no_grad():
+        return network.weigh(Evidence(*(part[None].float() for part in lesson[:3])))[-1][
+            0
+        ].sigmoid()
+
+
+def fit_pair_score(network: Network, good: Sequence[Lesson], bad: Sequence[Lesson]) -> list[float]:
+    """Logistic regression on coverage, as if half of all pairs were translations."""
+    matrices = ([predict(network, lesson).numpy() for lesson in kind] for kind in (good, bad))
+    plus, minus = (
+        np.array([coverage([Tile(0, 0, m)], *m.shape) for m in kind]) for kind in matrices
+    )
+
+    def loss(weights: np.ndarray) -> float:
+        misfit = np.logaddexp(0, -plus @ weights).mean() + np.logaddexp(0, minus @ weights).mean()
+        return float(misfit + 3e-4 * (weights[1:] ** 2).sum())
+
+    more_is_better = [(None, None)] + [(0, None)] * (plus.shape[1] - 1)
+    weights = minimize(loss, np.zeros(plus.shape[1]), bounds=more_is_better).x
+    return [round(float(weight), 4) for weight in weights]
+
+
+def _batches(lessons: Sequence[Lesson], random: Random) -> Iterator[list[Lesson]]:
+    """Lessons of like shape go together, so that little is padding."""
+    batches: list[list[Lesson]] = [[]]
+    for lesson in sorted(
+        lessons,
+        key=lambda each: each.labels.shape[0] * random.uniform(1, 1.15) + each.labels.shape[1],
+    ):
+        if len(batches[-1]) >= min(_BATCH_PAIRS, _BATCH_CELLS / lesson.labels.numel()):
+            batches.append([])
+        batches[-1].append(lesson)
+    random.shuffle(batches)
+    return iter(batches)
+
+
+def _padded(tensors: Sequence[Tensor]) -> Tensor:
+    batch = torch.zeros(
+        len(tensors), *map(max, zip(*(tensor.shape for tensor in tensors), strict=True))
+    )
+    for room, tensor in zip(batch, tensors, strict=True):
+        room[tuple(map(slice, tensor.shape))] = tensor
+    return batch
