@@ -1,0 +1,104 @@
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+from wordweave import Aligner
+from wordweave.alignment.head import SHIPPED, head_inputs
+from wordweave.alignment.learning import train
+from wordweave.alignment.learning.evidence import Evidence
+from wordweave.alignment.learning.examples import Example, joined, spoiled
+from wordweave.alignment.learning.fitting import _padded, predict, prepare
+from wordweave.alignment.learning.network import Network
+from wordweave.alignment.learning.storing import load_weights
+from wordweave.errors import InputError, UsageError
+from wordweave.text import GoldPair, Sentence
+
+
+def toy_gold(count):
+    """The target is the source reversed, and each number comes with a z that is linked to it."""
+    random, gold = Random(0), []
+    for _ in range(count):
+        source, target, links = random.sample("abcdefgh123", random.randint(3, 6)), [], set()
+        for i, word in reversed(list(enumerate(source))):
+            for partner in ["z", word] if word.isdigit() else [word]:
+                links.add((i, len(target)))
+                target.append(partner)
+        gold.append(GoldPair(source, target, frozenset(links), frozenset()))
+    return gold
+
+
+@pytest.fixture(scope="module")
+def network():
+    network = Network(4, 384)
+    network.load_state_dict(load_weights(SHIPPED / "fast"))
+    return network.eval()
+
+
+def test_the_shipped_graph_is_the_network(aligner, network):
+    pair = "The old bridge was closed.", "Le vieux pont était fermé."
+    inputs = head_inputs(*aligner.encoder.encode(list(map(Sentence.split, pair))))
+    expected = network(*map(torch.from_numpy, inputs.values())).detach()
+    np.testing.assert_allclose(aligner.align(*pair).probabilities, expected, atol=1e-4)
+
+
+def test_padding_changes_nothing(aligner, network):
+    lessons = prepare(network, aligner.encoder, list(map(Example.of, toy_gold(6))))
+    batch = Evidence(*map(_padded, list(zip(*lessons, strict=True))[:3]))
+    for lesson, padded in zip(lessons, network.weigh(batch)[-1].sigmoid().detach(), strict=True):
+        rows, columns = lesson.labels.shape
+        np.testing.assert_allclose(padded[:rows, :columns], predict(network, lesson), atol=1e-4)
+
+
+@pytest.mark.parametrize("make", [joined, spoiled])
+def test_made_examples_keep_their_links_on_the_right_words(make):
+    made = make(list(map(Example.of, toy_gold(30))), 30, Random(0))
+    assert sum(example.labels.sum() for example in made) > 30
+    for source, target, labels in made:
+        assert labels.shape == (len(source), len(target))
+        assert all(
+            source[i] == target[j] or "z" in (source[i], target[j]) for i, j in np.argwhere(labels)
+        )
+
+
+def test_a_head_for_another_encoder_learns_the_golds_convention(run, tiny_model, tmp_path):
+    gold, folder = tmp_path / "gold.tsv", tmp_path / "head"
+    gold.write_text(
+        "".join(
+            f"{' '.join(source)}\t{' '.join(target)}\t{' '.join(f'{i}-{j}' for i, j in sure)}\n"
+            for source, target, sure, _ in [*toy_gold(60), (["a"], ["a"], {(0, 0), (0, 4)}, ())]
+        )
+    )
+    status, out, err = run("train", gold, "-o", folder, "--model", tiny_model("bert"))
+    before, after = (float(line.split()[2]) for line in out.splitlines())
+    assert status == 0
+    assert after < before / 2
+    assert "line 61: 0-4 lies outside" in err
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "head.json",
+        "head.onnx",
+        "head.safetensors",
+    ]
+    assert Aligner(folder).align("a 1 b", "b z 1 a").to_pharaoh() == "0-3 1-1 1-2 2-0"
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [
+        (toy_gold(7), "has 7 pairs"),
+        (toy_gold(2) * 20, "2 different pairs"),
+        ([pair._replace(source=None) for pair in toy_gold(30)], "line 1 has no text"),
+        ([pair._replace(target=["a"]) for pair in toy_gold(30)], "line 1: .* 30 of 30 pairs"),
+    ],
+)
+def test_gold_that_cannot_be_used(tmp_path, gold, message):
+    with pytest.raises(InputError, match=message):
+        train(gold, tmp_path / "head", "fast")
+    assert not (tmp_path / "head").exists()
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(UsageError, match="other than a head"):
+        train(toy_gold(30), tmp_path, "fast")
