@@ -28,7 +28,15 @@ def test_offsets_count_code_points_and_a_part_of_a_word_stands_for_it(speller):
 
 def test_an_unlinked_word_is_bridged_but_a_stray_link_is_not_followed(speller):
     assert texts(speller.align("a b c", "A of B C"), (0, 3)) == ["A of B"]
-    assert texts(speller.align("a b c d e f", "A B D E F C"), (0, 5)) == ["A B"]
+    assert texts(speller.align("a b c d e f", "A B D E F D E F C"), (0, 5)) == ["A B"]
+
+
+def test_an_article_that_lags_behind_its_noun_is_left_out():
+    assert texts(aligned("Parliament", "das Parlament", [[0.7, 0.999]]), (0, 10)) == ["Parlament"]
+    assert texts(aligned("USA", "Vereinigte Staaten", [[0.9, 0.99]]), (0, 3)) == [
+        "Vereinigte Staaten"
+    ]
+    assert texts(aligned("4", "4 Personen", [[0.99, 0.8]]), (0, 1)) == ["4"]
 
 
 def test_the_stronger_span_gets_a_contested_word():

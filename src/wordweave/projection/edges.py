@@ -1,8 +1,11 @@
-"""Punctuation at a span's edges, where links say little: it follows the source."""
+"""A span's edges, where links say little: marks, hyphens, and words that translate nothing."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wordweave.text import Sentence, is_punctuation
 
@@ -10,22 +13,51 @@ Words: TypeAlias = tuple[int, int]
 """A first word, and the word after the last."""
 
 _QUOTES = frozenset('"“”„‟«»‹›‚‘「」『』')
+_HYPHENS = frozenset("-‐‑")
 _STOPS = frozenset(".!?…。！？।؟۔¿¡")
 
 
+def fill_sentences(
+    source: Sentence, words: Words, target: Sentence, run: Words, free: NDArray[np.bool_]
+) -> Words:
+    """A span of whole sentences takes the words that are left over in its translation's."""
+    first, last = run
+    opens = not words[0] or source.words[words[0] - 1] in _STOPS or source.words[words[0]].istitle()
+    if opens and source.words[words[1] - 1] in _STOPS:
+        while first and free[first - 1] and target.words[first - 1] not in _STOPS | {":"}:
+            first -= 1
+        while last < len(target) and free[last] and target.words[last - 1] not in _STOPS:
+            last += 1
+    return first, last
+
+
+def fill_compounds(target: Sentence, run: Words, free: NDArray[np.bool_]) -> Words:
+    """A span takes the parts of a hyphenated word that are left over, as the `E` of `E-Mail`."""
+
+    def hyphenates(at: int) -> bool:
+        inner = 0 < at < len(target) - 1 and target.words[at] in _HYPHENS and free[at]
+        return bool(inner and target[at - 1].end + 1 == target[at + 1].start)
+
+    first, last = run
+    while hyphenates(first - 1) and free[first - 2]:
+        first -= 2
+    while hyphenates(last) and free[last + 1]:
+        last += 2
+    return first, last
+
+
 def tidy_edges(
-    source: Sequence[str], target: Sentence, run: Words, is_free: Callable[[int], bool]
+    source: Sequence[str], words: Sequence[str], run: Words, free: NDArray[np.bool_]
 ) -> Words:
     """Keep a mark at an edge only if the source span has one there, or if its partner is inside."""
     first, last = run
-    words = target.words
     while last - first > 1 and is_punctuation(words[first]) and not is_punctuation(source[0]):
         first += 1
     while last - first > 1 and is_punctuation(words[last - 1]) and not is_punctuation(source[-1]):
         last -= 1
 
     def takes(at: int, own: str, edge: str) -> bool:
-        kind = _kind(words[at]) if 0 <= at < len(words) and is_free(at) else None
+        kind = _kind(words[at]) if 0 <= at < len(words) and free[at] else None
         if kind is None:
             return False
         inside = [_kind(word) for word in words[first:last]]
@@ -46,7 +78,7 @@ def tidy_edges(
 
 def _kind(word: str) -> str | None:
     """Marks of one kind translate each other."""
-    if len(word) != 1 or not is_punctuation(word):
+    if len(word) != 1 or word.isalnum():
         return None
     if word in _QUOTES:
         return "quote"

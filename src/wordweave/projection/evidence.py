@@ -1,38 +1,55 @@
 """What speaks for and against each target word as a part of one span."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordweave.projection.edges import Words, tidy_edges
-from wordweave.text import Alignment, Matrix
+from wordweave.projection.edges import Words
+from wordweave.text import Alignment
 
-_EDGE = 0.4
-_GAP = 0.1
+_EDGE = 0.45  # the support above which a word is worth taking
+_DISCOUNT = 0.1  # the power of its odds against the best partner, by which a link counts
+_FOREIGN = 0.3  # the cost of a word that belongs to the rest of the source
+_GAP = 0.05  # the cost of a word that belongs to nothing
+_MARK = 0.2  # the most that a mark is worth: one looks like another, so its link is often wrong
+_SUREST = 0.9999
+_COPY_ODDS = 1e6
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    alignment: Alignment
-    words: Words
-    rows: Matrix
+class Weighing(NamedTuple):
     gains: NDArray[np.float64]
-
-    def tidy(self, run: Words, free: NDArray[np.bool_]) -> Words:
-        source = self.alignment.source.words[slice(*self.words)]
-        return tidy_edges(source, self.alignment.target, run, free.__getitem__)
-
-    def confidence(self, run: Words) -> float:
-        return float(self.rows[:, slice(*run)].max())
+    """What each target word adds to the span's score."""
+    foreign: NDArray[np.float64]
+    """How surely each target word belongs to the rest of the source."""
 
 
-def weigh_span(alignment: Alignment, probabilities: Matrix, words: Words) -> Evidence:
-    rows = probabilities[slice(*words)]
-    inside = rows.max(axis=0).astype(np.float64)
-    outside = np.maximum(
-        probabilities[: words[0]].max(axis=0, initial=0),
-        probabilities[words[1] :].max(axis=0, initial=0),
-    )
-    gains = np.maximum(inside - _EDGE, -_GAP + inside * 0.1) - outside * (1 - inside)
-    return Evidence(alignment, words, rows, gains)
+class Evidence:
+    def __init__(self, alignment: Alignment) -> None:
+        self.source, self.target = alignment.source, alignment.target
+        self.probabilities = alignment.probabilities
+        self._claims = self.probabilities.sum(axis=0, dtype=np.float64)
+        self._most = [1 if any(map(str.isalnum, word)) else _MARK for word in self.target.words]
+
+    def weigh(self, words: Words) -> Weighing:
+        """Aligners link an article to the noun that it came with, but spans leave it out.
+
+        So a link counts for less, the further it lags behind its source word's best link. A
+        word that is copied, such as a name or a number, needs no other partner.
+        """
+        rows = self.probabilities[slice(*words)].astype(np.float64)
+        odds = (rows + 1e-9) / (1 - np.minimum(rows, _SUREST))
+        for i, j in np.argwhere(rows > 0.5).tolist():
+            if self.source.words[words[0] + i] == self.target.words[j]:
+                odds[i, j] = _COPY_ODDS
+        support = (rows * (odds / odds.max(axis=1, keepdims=True)) ** _DISCOUNT).max(axis=0)
+        foreign = (self._claims - rows.sum(axis=0)).clip(0, 1)
+        worth = np.maximum((support - _EDGE) / (1 - _EDGE), _GAP * (support - 1))
+        return Weighing(np.minimum(worth, self._most) - _FOREIGN * foreign, foreign)
+
+    def confidence(self, words: Words, run: Words) -> float:
+        """The surest link, times the share of both spans' probability that stays between them."""
+        rows = self.probabilities[slice(*words)]
+        inside = rows[:, slice(*run)]
+        either = rows.sum() + self._claims[slice(*run)].sum()
+        return min(float(inside.max() * 2 * inside.sum() / either), 1.0) if inside.any() else 0.0

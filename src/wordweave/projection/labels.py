@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_NEGLIGIBLE = 0.05
+
 
 class Unplaced(NamedTuple):
     """A source span that the output lacks."""
@@ -78,7 +80,7 @@ def project_labels(
 
 def _why_unplaced(alignment: Alignment, span: tuple[int, int], min_confidence: float) -> str:
     (alone,) = project_spans(alignment, [span], min_confidence=0)
-    if alone is None or alone.confidence < 0.005:
+    if alone is None or alone.confidence < _NEGLIGIBLE:
         return "it has no counterpart"
     if alone.confidence < min_confidence:
         return f"{alone.text!r} is too unsure at {alone.confidence:.2f}"

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from wordweave.formats.markup import Placement, Tagged
-from wordweave.projection.points import place_point
-from wordweave.projection.spans import project_spans
+from wordweave.projection.points import Gaps
+from wordweave.projection.spans import MIN_CONFIDENCE, project_spans
 from wordweave.text import Alignment
 
-_SURE = 0.3
+_LAST_CLOSING_MARK = regex.compile(r"(?r)[\p{Terminal_Punctuation}\p{Pe}\p{Pf}]|^\S*")
 
 
 class Placed(NamedTuple):
@@ -36,9 +39,9 @@ def place_tags(source: Tagged, alignment: Alignment) -> Placed:
     found = project_spans(alignment, [node.source for node in pairs], min_confidence=0)
     for node, span in zip(pairs, found, strict=True):
         node.target = span and (span.start, span.end)
-        if not span or span.confidence < _SURE:
+        if not span or span.confidence < MIN_CONFIDENCE:
             unsure.append(node.tags[0])
-    placements = list(_arrange(root, (0, len(alignment.target.text)), alignment))
+    placements = list(_arrange(root, (0, len(alignment.target.text)), Gaps(alignment)))
     return Placed(_opened_first(placements, source.partners), unsure)
 
 
@@ -59,35 +62,43 @@ def _grow(root: _Node, source: Tagged) -> list[_Node]:
     return nodes
 
 
-def _arrange(node: _Node, window: tuple[int, int], alignment: Alignment) -> Iterator[Placement]:
+def _arrange(node: _Node, window: tuple[int, int], gaps: Gaps) -> Iterator[Placement]:
     spans = {
         number: child.target
         for number, child in enumerate(node.children)
         if child.target and window[0] <= child.target[0] and child.target[1] <= window[1]
     }
-    spans |= _whole_content(node, window, alignment)
+    spans = _share_out(node, window, spans, gaps.alignment)
     windows = dict(spans)
     for number in range(len(node.children)):
         if number not in spans:
-            windows[number] = (_point(node, number, window, spans, alignment),) * 2
+            windows[number] = (_point(node, number, window, spans, gaps),) * 2
     yield from (Placement(tag, window[0]) for tag in node.tags[:1])
     for number in sorted(windows, key=lambda number: (windows[number], number)):
-        yield from _arrange(node.children[number], windows[number], alignment)
+        yield from _arrange(node.children[number], windows[number], gaps)
     yield from (Placement(tag, window[1]) for tag in node.tags[1:])
 
 
-def _whole_content(
-    parent: _Node, window: tuple[int, int], alignment: Alignment
+def _share_out(
+    parent: _Node, window: tuple[int, int], spans: dict[int, tuple[int, int]], alignment: Alignment
 ) -> dict[int, tuple[int, int]]:
-    """A pair around all of its parent's text, such as a paragraph's, stays around all of it."""
-    source, target = alignment.source.text, alignment.target.text[slice(*window)]
-    content = source[slice(*parent.source)].strip()
-    start = window[1] - len(target.lstrip())
-    return {
-        number: (start, start + len(target.strip()))
-        for number, child in enumerate(parent.children)
-        if content and source[slice(*child.source)].strip() == content
-    }
+    """Pairs that enclose all of their parent's text, as a list's items do, enclose all again."""
+    source, target = alignment.source.text, alignment.target.text
+    edges = [parent.source[0], *(at for child in parent.children for at in child.source)]
+    outside = zip(edges[::2], [*edges[1::2], parent.source[1]], strict=True)
+    holders = [n for n, child in enumerate(parent.children) if source[slice(*child.source)].strip()]
+    if not holders or any(source[start:end].strip() for start, end in outside):
+        return spans
+    order = sorted(spans, key=spans.__getitem__) or holders[:1]
+    cuts = [window[0]]
+    for left, right in pairwise(order):
+        end = spans[left][1]
+        cuts.append(end + _LAST_CLOSING_MARK.search(target[end : spans[right][0]]).end())
+    shares = {}
+    for number, (start, end) in zip(order, pairwise([*cuts, window[1]]), strict=True):
+        start = end - len(target[start:end].lstrip())
+        shares[number] = start, start + len(target[start:end].rstrip())
+    return shares
 
 
 def _point(
@@ -95,10 +106,10 @@ def _point(
     number: int,
     window: tuple[int, int],
     spans: dict[int, tuple[int, int]],
-    alignment: Alignment,
+    gaps: Gaps,
 ) -> int:
     """A tag at an edge of its parent stays there, and one that touches a pair goes with it."""
-    text, (start, end) = alignment.source.text, parent.children[number].source
+    text, (start, end) = gaps.alignment.source.text, parent.children[number].source
     if window[0] == window[1] or not text[parent.source[0] : start].strip():
         return window[0]
     if not text[end : parent.source[1]].strip():
@@ -108,7 +119,7 @@ def _point(
             return span[1]
         if parent.children[other].source[0] == end:
             return span[0]
-    return place_point(alignment, start, window, spans.values())
+    return gaps.choose(start, window, spans.values())
 
 
 def _opened_first(placements: list[Placement], partners: dict[int, int]) -> list[Placement]:

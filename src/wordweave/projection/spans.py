@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordweave.errors import UsageError
-from wordweave.projection.edges import Words
-from wordweave.projection.evidence import Evidence, weigh_span
+from wordweave.projection.edges import Words, fill_compounds, fill_sentences, tidy_edges
+from wordweave.projection.evidence import Evidence
 from wordweave.text import Alignment, Sentence
 
-MIN_CONFIDENCE = 0.05
+MIN_CONFIDENCE = 0.3
 _BARRED = -1e6
 
 
@@ -49,14 +49,12 @@ def project_spans(
                 f"The span ({start}, {end}) does not lie in the source of {len(source.text):,} "
                 "characters. Offsets count code points from 0."
             )
-    words = {span: covered_words(source, *span) for span in spans}
-    distinct = [span for span in words if words[span][0] < words[span][1]]
+    distinct = [span for span in dict.fromkeys(spans) if range(*covered_words(source, *span))]
     if not distinct or not len(target):
         return [None] * len(spans)
-    probabilities = alignment.probabilities
-    evidence = [weigh_span(alignment, probabilities, words[span]) for span in distinct]
     found = {}
-    for number, choice in _choose_jointly(distinct, evidence, min_confidence).items():
+    chosen = _choose_jointly(Evidence(alignment), distinct, min_confidence)
+    for number, choice in chosen.items():
         start, end = target[choice.words[0]].start, target[choice.words[1] - 1].end
         found[distinct[number]] = ProjectedSpan(
             target.text[start:end], start, end, choice.confidence
@@ -72,37 +70,45 @@ def covered_words(sentence: Sentence, start: int, end: int) -> Words:
 
 
 def _choose_jointly(
-    spans: Sequence[tuple[int, int]], evidence: Sequence[Evidence], min_confidence: float
+    evidence: Evidence, spans: Sequence[tuple[int, int]], min_confidence: float
 ) -> dict[int, _Choice]:
     """Outer and strong spans choose first. If that displaces others, they get a turn at it."""
     starts, ends = np.array(spans).T
     within = (starts[:, None] >= starts) & (ends[:, None] <= ends)
     apart = (starts[:, None] >= ends) | (ends[:, None] <= starts)
     depths = within.sum(axis=1).tolist()
-    alone = [_best_run(each.gains) for each in evidence]
+    words = [covered_words(evidence.source, *span) for span in spans]
+    weighings = list(map(evidence.weigh, words))
+    best = [_best_run(weighing.gains)[1] for weighing in weighings]
 
     def choose(favoured: set[int]) -> dict[int, _Choice]:
         chosen: dict[int, _Choice] = {}
-        for n in sorted(
-            range(len(spans)), key=lambda n: (depths[n], n not in favoured, -alone[n][1])
-        ):
-            gains = evidence[n].gains.copy()
+        for n in sorted(range(len(spans)), key=lambda n: (depths[n], n not in favoured, -best[n])):
+            free = np.ones(len(evidence.target), bool)
             for other, ((first, last), _, _) in chosen.items():
                 if apart[n, other]:
-                    gains[first:last] = _BARRED
+                    free[first:last] = False
                 elif within[n, other]:
-                    gains[:first] = gains[last:] = _BARRED
-            words, gain = _best_run(gains)
-            if gain > _BARRED / 2:
-                words = evidence[n].tidy(words, gains > _BARRED / 2)
-                confidence = evidence[n].confidence(words)
-                if confidence > 0 and confidence >= min_confidence:
-                    chosen[n] = _Choice(words, gain, confidence)
+                    free[:first] = free[last:] = False
+            if not free.any():
+                continue
+            run, gain = _best_run(np.where(free, weighings[n].gains, _BARRED))
+            unclaimed = free & (weighings[n].foreign < 0.5)
+            run = fill_sentences(evidence.source, words[n], evidence.target, run, unclaimed)
+            run = fill_compounds(evidence.target, run, unclaimed)
+            run = tidy_edges(
+                evidence.source.words[slice(*words[n])], evidence.target.words, run, free
+            )
+            confidence = evidence.confidence(words[n], run)
+            if confidence > 0 and confidence >= min_confidence:
+                chosen[n] = _Choice(run, gain, confidence)
         return chosen
 
     first = choose(set())
     displaced = {
-        n for n, (_, gain) in enumerate(alone) if n not in first or first[n].gain < gain - 1e-3
+        n
+        for n, gain in enumerate(best)
+        if gain > 0 and (n not in first or first[n].gain < gain - 1e-3)
     }
     if not displaced or len(spans) == 1:
         return first
