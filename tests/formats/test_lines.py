@@ -124,9 +124,10 @@ def test_an_unknown_encoding_is_a_wrong_call(read, encoding):
         (BARS.replace("\n", "\r"), "carriage returns"),
         ("a ||| b\n".encode("utf-16-le"), "utf-16-le"),
         (gzip.compress(BARS.encode() * 99)[:-20], "cut short"),
+        (b"\x28\xb5\x2f\xfd" + b"\xff" * 20, "damaged"),
         ("a ||| b\n" + "x" * 4_200_000, "line 2: no line feed"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):

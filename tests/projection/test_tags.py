@@ -33,6 +33,7 @@ from wordweave.projection import project_tags
         ("<p>a b</p>", "X A B Y", "<p>X A B Y</p>"),
         ("a <b>gone</b> c", "A C", "A <b></b>C"),
         ("a <b>b</b>", "", "<b></b>"),
+        ("a <3 b> c", "A", "A"),
         ("a < b", "A < B", "A &lt; B"),
     ],
 )

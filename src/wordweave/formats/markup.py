@@ -11,8 +11,9 @@ MAX_TAGS = 2_000
 MAX_DEPTH = 100
 
 _TOKEN = re.compile(
-    r"""<(?:(?P<closing>/)?(?P<name>\w[\w:.-]*+)(?:[\s/](?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>"""
-    r"|(?P<special>!--|!\[CDATA\[|\?(?=\w))|(?P<broken>/?[A-Za-z]))"
+    r"""<(?:(?P<closing>/)?(?P<name>\d++(?= ?/?>)|[^\W\d][\w:.-]*+)"""
+    r"""(?:[\s/](?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>"""
+    r"|(?P<special>!--|!\[CDATA\[|\?(?=\w))|(?P<broken>/?[^\W\d]))"
 )
 _ENDS = {"!--": "-->", "![CDATA[": "]]>", "?": "?>"}
 _VOID = frozenset(

@@ -20,6 +20,11 @@ from xopen import xopen
 
 from wordweave.errors import InputError, UsageError, WordweaveError
 
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -47,7 +52,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
             xopen(raw, "rb", threads=0) as stream,
         ):
             yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, _ISAL_ERROR) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, ZstdError, _ISAL_ERROR) as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"Cannot read {display_name(path)}: {cause}.") from error
 

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordweave.projection.edges import Words
-from wordweave.text import Alignment
+from wordweave.text import Alignment, Matrix
 
 _EDGE = 0.45  # the support above which a word is worth taking
 _DISCOUNT = 0.1  # the power of its odds against the best partner, by which a link counts
 _FOREIGN = 0.3  # the cost of a word that belongs to the rest of the source
 _GAP = 0.05  # the cost of a word that belongs to nothing
 _MARK = 0.2  # the most that a mark is worth: one looks like another, so its link is often wrong
+_FAINTEST = 1e-4
 _SUREST = 0.9999
 _COPY_ODDS = 1e6
 
@@ -29,21 +30,12 @@ class Evidence:
         self.source, self.target = alignment.source, alignment.target
         self.probabilities = alignment.probabilities
         self._claims = self.probabilities.sum(axis=0, dtype=np.float64)
+        self._support = _support(alignment, self.probabilities)
         self._most = [1 if any(map(str.isalnum, word)) else _MARK for word in self.target.words]
 
     def weigh(self, words: Words) -> Weighing:
-        """Aligners link an article to the noun that it came with, but spans leave it out.
-
-        So a link counts for less, the further it lags behind its source word's best link. A
-        word that is copied, such as a name or a number, needs no other partner.
-        """
-        rows = self.probabilities[slice(*words)].astype(np.float64)
-        odds = (rows + 1e-9) / (1 - np.minimum(rows, _SUREST))
-        for i, j in np.argwhere(rows > 0.5).tolist():
-            if self.source.words[words[0] + i] == self.target.words[j]:
-                odds[i, j] = _COPY_ODDS
-        support = (rows * (odds / odds.max(axis=1, keepdims=True)) ** _DISCOUNT).max(axis=0)
-        foreign = (self._claims - rows.sum(axis=0)).clip(0, 1)
+        support = self._support[slice(*words)].max(axis=0).astype(np.float64)
+        foreign = (self._claims - self.probabilities[slice(*words)].sum(axis=0)).clip(0, 1)
         worth = np.maximum((support - _EDGE) / (1 - _EDGE), _GAP * (support - 1))
         return Weighing(np.minimum(worth, self._most) - _FOREIGN * foreign, foreign)
 
@@ -53,3 +45,22 @@ class Evidence:
         inside = rows[:, slice(*run)]
         either = rows.sum() + self._claims[slice(*run)].sum()
         return min(float(inside.max() * 2 * inside.sum() / either), 1.0) if inside.any() else 0.0
+
+
+def _support(alignment: Alignment, probabilities: Matrix) -> Matrix:
+    """Aligners link an article to the noun that it came with, but spans leave it out.
+
+    So a link counts for less, the further it lags behind its source word's best link. A word
+    that is copied, such as a name or a number, needs no other partner.
+    """
+    rows, columns = np.nonzero(probabilities > _FAINTEST)
+    links = probabilities[rows, columns]
+    odds = links / (1 - np.minimum(links, _SUREST))
+    for link in np.flatnonzero(links > 0.5):
+        if alignment.source.words[rows[link]] == alignment.target.words[columns[link]]:
+            odds[link] = _COPY_ODDS
+    best = np.zeros(len(probabilities), np.float32)
+    np.maximum.at(best, rows, odds)
+    support = np.zeros(probabilities.shape, np.float32)
+    support[rows, columns] = links * (odds / best[rows]) ** _DISCOUNT
+    return support

@@ -24,9 +24,11 @@ def project_tags(aligner: "Aligner", pairs: Iterable[tuple[str, str]]) -> Iterat
     def parsed() -> Iterator[tuple[Tagged, list[str], str]]:
         for number, (source, target) in enumerate(pairs, 1):
             try:
-                check_length(source)
+                check_length([source])  # its characters only: tags are not words
+                tagged, tags = parse_markup(source)
+                check_length(tagged.text)
                 check_length(target)
-                yield *parse_markup(source), target
+                yield tagged, tags, target
             except InputError as error:
                 raise InputError(f"Pair {number}: {error}") from None
 
