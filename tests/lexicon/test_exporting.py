@@ -29,7 +29,9 @@ def rows_of(path):
     return [line.split("\t" if suffix == ".tsv" else " ||| ") for line in lines]
 
 
-@pytest.mark.parametrize("name", ["a.tsv", "a.jsonl", "a.csv", "a.xlsx", "a.tbx", "phrase-table.gz"])
+@pytest.mark.parametrize(
+    "name", ["a.tsv", "a.jsonl", "a.csv", "a.xlsx", "a.tbx", "phrase-table.gz"]
+)
 def test_every_format_holds_the_entries_in_order(mined, tmp_path, monkeypatch, name):
     monkeypatch.setattr(exporting, "_ROWS_A_SHEET", 100)
     mined.export(tmp_path / name)
@@ -48,7 +50,10 @@ def test_cells_never_become_formulas(tmp_path):
     entries = [Entry("=1+1", "@SUM(A1)", 0.5, 2, 2, 1), Entry("-a<&", "+b", 0.5, 2, 2, 1)]
     for format in ("csv", "xlsx", "tbx"):
         exporting.write_entries(entries, ("en", "de"), tmp_path / f"a.{format}", format, tmp_path)
-    assert [row[:2] for row in rows_of(tmp_path / "a.csv")] == [["'=1+1", "'@SUM(A1)"], ["'-a<&", "'+b"]]
+    assert [row[:2] for row in rows_of(tmp_path / "a.csv")] == [
+        ["'=1+1", "'@SUM(A1)"],
+        ["'-a<&", "'+b"],
+    ]
     assert rows_of(tmp_path / "a.xlsx")[0] == ["=1+1", "@SUM(A1)", 0.5, 2]
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     assert rows_of(tmp_path / "a.tbx")[1] == ["-a<&", "+b"]
@@ -87,7 +92,10 @@ def test_a_glossary_has_terms_and_no_fragments(lexicon):
         "hard disk": "Festplatte",
         "window": "Fenster",
     }
-    frames = {"The {} of the {}.": "Der {} von der {}.", "A {} is in the {}.": "Ein {} ist in der {}."}
+    frames = {
+        "The {} of the {}.": "Der {} von der {}.",
+        "A {} is in the {}.": "Ein {} ist in der {}.",
+    }
     frames |= {"The {} and a {}!": "Der {} und ein {}!", "{}, {}": "{}, {}"}
     rng, pairs = random.Random(0), []
     for _ in range(300):

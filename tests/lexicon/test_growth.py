@@ -45,7 +45,9 @@ def test_many_parts_are_as_good_as_one_and_rebuild_makes_them_equal(
     for start in range(0, 1000, 100):
         lexicon.add(pairs[start : start + 100], EN_XX)
     assert planted.recovered(lexicon) == pytest.approx(planted.recovered(mined), abs=0.01)
-    grown, whole = ({(e.unit, e.frequency) for e in x.entries(min_count=3)} for x in (lexicon, mined))
+    grown, whole = (
+        {(e.unit, e.frequency) for e in x.entries(min_count=3)} for x in (lexicon, mined)
+    )
     assert len(grown & whole) > 0.97 * len(grown | whole)
     for source, _ in pairs[:1000:50]:
         assert lexicon.lookup(" ".join(source.split()[:5]))
@@ -98,7 +100,10 @@ def test_two_languages_are_joined_through_a_third(lexicon, plant):
         assert entry.examples[0].target_span.text == entry.translation
         assert exported[entry.unit].confidence == entry.confidence
     statistics = lexicon.stats()
-    assert [(c.languages, c.pairs) for c in statistics.corpora] == [(EN_XX, 2000), (("yy", "en"), 2000)]
+    assert [(c.languages, c.pairs) for c in statistics.corpora] == [
+        (EN_XX, 2000),
+        (("yy", "en"), 2000),
+    ]
     assert statistics.entries[EN_XX] == len({entry.unit for entry in lexicon.entries(EN_XX)})
     assert 190 < statistics.entries["xx", "yy"] < statistics.entries[EN_XX]
     with pytest.raises(UsageError, match="Choose two with --languages"):

@@ -10,7 +10,10 @@ def test_a_unit_is_located_in_a_pair_never_seen(mined, planted):
     assert first.source_span == (a, 9, 9 + len(a))
     assert (first.target_span.text, first.target_span.start) == (x, target.index(x))
     assert second.target_span.start == target.rindex(x)
-    assert mined.locate(f"{z} {x}", target, source, ("xx", "en"))[0].target_span.text == f"{c} {a.upper()}"
+    assert (
+        mined.locate(f"{z} {x}", target, source, ("xx", "en"))[0].target_span.text
+        == f"{c} {a.upper()}"
+    )
 
 
 def test_nothing_is_located_where_nothing_is(mined):

@@ -35,7 +35,7 @@ def test_lookup_goes_both_ways_and_marks_both_spans(mined, planted):
     for unit, translation in list(planted.dictionary.items())[:20]:
         assert best(mined, f" {translation.upper()}? ", ("XX", "en")) == unit
         entries = mined.lookup(unit, EN_XX)
-        assert [e.confidence for e in entries] == sorted((e.confidence for e in entries))[::-1]
+        assert [e.confidence for e in entries] == sorted(e.confidence for e in entries)[::-1]
         assert entries[0].translation == translation
         assert len(entries[0].examples) == 3
         for source, target, source_span, target_span in entries[0].examples:
@@ -95,7 +95,10 @@ def test_entries_show_the_usual_spelling(lexicon, planted):
         )
     ]
     lexicon.add(first + inner + pairs, ("en", "tr"))
-    assert (lexicon.lookup("new york")[0].unit, best(lexicon, "new york", None)) == ("New York", "İzmir")
+    assert (lexicon.lookup("new york")[0].unit, best(lexicon, "new york", None)) == (
+        "New York",
+        "İzmir",
+    )
     assert (lexicon.lookup("NEW")[0].unit, best(lexicon, "NEW", None)) == ("new", "ılık")
 
 
@@ -152,7 +155,9 @@ def test_a_source_without_text_is_refused(lexicon):
         lexicon.add([("", "")], EN_XX)
 
 
-sides = st.text(st.sampled_from(["a", "B", "ı", "-", "'", ",", " ", "中", "\u200b", "="]), min_size=1)
+sides = st.text(
+    st.sampled_from(["a", "B", "ı", "-", "'", ",", " ", "中", "\u200b", "="]), min_size=1
+)
 
 
 @settings(max_examples=25)

@@ -53,7 +53,9 @@ def test_a_wrong_choice_of_ranking_adds_nothing(lexicon, tmp_path):
 
 def test_check_shows_folds_beside_those_of_p_alone(lexicon):
     nouns = {"dog": "Hund", "garden": "Garten", "tree": "Baum", "table": "Tisch", "car": "Wagen"}
-    pairs = [(f"A {a}, no {b}.", f"Also: {nouns[a]}, kein {nouns[b]}.") for a in nouns for b in nouns]
+    pairs = [
+        (f"A {a}, no {b}.", f"Also: {nouns[a]}, kein {nouns[b]}.") for a in nouns for b in nouns
+    ]
     lexicon.add(pairs, ("en", "de"))
     result = lexicon.check(sample=10)
     assert result.entries == 10

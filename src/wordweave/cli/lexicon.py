@@ -1,5 +1,7 @@
 """`wordweave lexicon`."""
 
+import atexit
+import gc
 import logging
 import re
 from collections.abc import Sequence
@@ -68,6 +70,7 @@ def add(
     Args:
         name: What `sources` calls this text. The default is the name of its file.
     """
+    _collect_seldom()
     from wordweave.formats.streams import display_name
     from wordweave.lexicon import Lexicon
     from wordweave.lexicon.units import language_pair
@@ -276,7 +279,14 @@ def rebuild(
     log.info("Rebuilt %s.", file)
 
 
+def _collect_seldom() -> None:
+    """Millions of objects are made, and next to no cycles, so to look for them is time lost."""
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+
+
 def _open(file: str) -> "Lexicon":
+    _collect_seldom()
     from wordweave.lexicon import Lexicon
 
     return Lexicon(file, create=False)

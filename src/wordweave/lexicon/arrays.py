@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One item of an array with named fields, in compiled code."""
 
 _CHUNK_BYTES = 1 << 15
 MAX_RESIDENT_BYTES = 1 << 28
@@ -83,3 +85,7 @@ class StoredArray:
 
     def append(self, items: Array) -> None:
         self.write(items, len(self))
+
+    def extend_to(self, items: Array) -> None:
+        """Store what `items` has beyond the present content, with which it begins."""
+        self.append(items[len(self) :])

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.groups import MARK, Groups
 from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.pages import EXAMPLES
@@ -17,7 +17,7 @@ CANDIDATE = np.dtype(
         ("group", np.int32),
         ("unit_length", np.int16),
         ("length", np.int16),
-        ("count", np.int32),
+        ("count", np.int32),  # how many places prefer it
         ("seen", np.int32),  # how many of the unit's places were looked at
         ("voters", np.float32),  # how many of them could vote
         ("votes", np.float32),
@@ -44,6 +44,8 @@ _TALLY = np.dtype(
 )
 _MAX_PROPOSALS = 1 << 18
 _LEAST_TRUST = 25
+_DECISIVE_LEAD = 200
+_FETCHED_AHEAD = 16
 _MIXER = 0x2545F4914F6CDD1D
 
 
@@ -60,7 +62,18 @@ def search(stream: Stream, groups: Groups, most: int, *, linked: bool, least: in
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _search(ranks, spellings, usual, links, groups, side, linked, most, least, found):
+def _search(
+    ranks: Array,
+    spellings: Array,
+    usual: Array,
+    links: Array,
+    groups: Groups,
+    side: int,
+    linked: bool,
+    most: int,
+    least: int,
+    found: Array,
+) -> int:
     proposals, tallies = np.empty(_MAX_PROPOSALS, PROPOSAL), np.empty(_MAX_PROPOSALS + 1, _TALLY)
     slots, room = np.empty(4 * _MAX_PROPOSALS, np.int32), np.empty(ROOM)
     best, merits, rows = np.empty(most + 1, np.int64), np.empty((most, EXAMPLES), np.float32), 0
@@ -71,6 +84,8 @@ def _search(ranks, spellings, usual, links, groups, side, linked, most, least, f
         for k in range(groups.starts[group], groups.starts[group + 1]):
             if proposed > _MAX_PROPOSALS - MAX_SIDE_WORDS * MAX_UNIT_WORDS:
                 break
+            if k % _FETCHED_AHEAD == 0:
+                room[0, 0] = _fetch(ranks, links, groups.places[k : k + _FETCHED_AHEAD])
             place, seen = groups.places[k], seen + 1
             _elect_spelling(unit, ranks, spellings, usual, place, length)
             if linked and links[place]["trust"] >= _LEAST_TRUST:
@@ -101,26 +116,32 @@ def _search(ranks, spellings, usual, links, groups, side, linked, most, least, f
         for k in range(kept):
             row, tally = found[rows + k], tallies[best[k]]
             row["group"], row["seen"], row["voters"] = group, seen, voters
-            row["count"], row["votes"], row["exact"] = (
-                tally["count"],
-                tally["votes"],
-                tally["exact"],
-            )
+            row["votes"], row["exact"] = tally["votes"], tally["exact"]
             row["unit_start"], row["unit_length"] = unit["start"], length
-            row["start"] = tally["start"]
+            row["start"], row["count"] = tally["start"], tally["count"]
         rows += kept
     return rows
 
 
 @njit(inline="always")
-def _in_one_sentence(spellings, earlier, place):
+def _fetch(ranks: Array, links: Array, places: Array) -> int:
+    """Touch what these places will need. The processor then waits for all of it at once."""
+    touched = 0
+    for place in places:
+        partner = place + links[place]["offset"]
+        touched += ranks[place] + ranks[partner] + links[partner]["offset"]
+    return touched
+
+
+@njit(inline="always")
+def _in_one_sentence(spellings: Array, earlier: int, place: int) -> bool:
     while spellings[place] != BOUNDARY:
         place -= 1
     return place < earlier
 
 
 @njit(inline="always")
-def _tally(ranks, proposals, proposed, tallies, slots):
+def _tally(ranks: Array, proposals: Array, proposed: int, tallies: Array, slots: Array) -> int:
     """Sum the proposals of like words. One place votes for a candidate once."""
     size, distinct = 4, 0
     while size < 2 * proposed:
@@ -141,14 +162,14 @@ def _tally(ranks, proposals, proposed, tallies, slots):
         span["candidate"], tally = slots[slot], tallies[slots[slot]]
         if tally["latest"] != span["place"]:
             tally["latest"] = span["place"]
-            tally["count"] += 1
+            tally["count"] += span["favourite"]
             tally["votes"] += span["vote"]
             tally["exact"] += span["exact"]
     return distinct
 
 
 @njit(inline="always")
-def _select(tallies, distinct, least, best):
+def _select(tallies: Array, distinct: int, least: int, best: Array) -> int:
     """Keep the candidates with most votes in `best`, in order. Gives how many there are."""
     kept = 0
     for k in range(distinct):
@@ -161,13 +182,15 @@ def _select(tallies, distinct, least, best):
 
 
 @njit(inline="always")
-def _elect_spelling(tally, ranks, spellings, usual, start, length):
+def _elect_spelling(
+    tally: Record, ranks: Array, spellings: Array, usual: Array, start: int, length: int
+) -> None:
     """Boyer and Moore's majority vote. After a mark, the first word's case is not believed."""
+    if tally["lead"] > _DECISIVE_LEAD:
+        return
     opens = ranks[start - 1] == MARK
-    spelling, weight = (
-        np.int64(usual[ranks[start]] if opens else spellings[start]),
-        1 if opens else 16,
-    )
+    spelling = usual[ranks[start]] if opens else np.int64(spellings[start])
+    weight = 1 if opens else 16
     for word in range(start + 1, start + length):
         spelling = spelling * _MIXER + spellings[word]
     if tally["lead"] and spelling == tally["spelling"]:
@@ -179,8 +202,8 @@ def _elect_spelling(tally, ranks, spellings, usual, start, length):
 
 
 @njit(inline="always")
-def _offer_example(row, merits, k, span):
-    """Keep the surest examples, and of those the ones in the shortest sentences."""
+def _offer_example(row: Record, merits: Array, k: int, span: Record) -> None:
+    """Keep the surest examples, and of those the ones in short sentences."""
     offset = span["start"] - span["place"]
     merit, worst = span["exact"] / (1 + abs(offset) / 100), 0
     for example in range(1, EXAMPLES):

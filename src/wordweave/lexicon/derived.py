@@ -82,8 +82,10 @@ class Derived:
         return WordModel(Counts(keys, weights), frequencies.reshape(2, -1))
 
     def write_model(self, model: "WordModel") -> None:
-        for name, content in zip(_MODEL, (*model.counts, model.frequencies.ravel()), strict=True):
-            self.array(name, "<i8").write(content)
+        keys, weights, frequencies = (self.array(name, "<i8") for name in _MODEL)
+        keys.extend_to(model.counts.keys)
+        weights.extend_to(model.counts.weights)
+        frequencies.write(model.frequencies.ravel())
 
     def read_vocabulary(self) -> Vocabulary:
         vocabulary = Vocabulary(self.corpus.languages)
@@ -97,7 +99,7 @@ class Derived:
     def write_vocabulary(self, vocabulary: Vocabulary) -> None:
         for kind in ("spellings", "words", "stems"):
             names = "\n".join(getattr(vocabulary, kind)).encode()
-            self.array(f"names of {kind}", "u1").write(np.frombuffer(names, "u1"))
+            self.array(f"names of {kind}", "u1").extend_to(np.frombuffer(names, "u1"))
         for kind in ("word_of_spelling", "stem_of_word", "order"):
             self.array(kind, "<i4").write(np.array(getattr(vocabulary, kind), np.int32))
 
@@ -131,15 +133,17 @@ class Derived:
                 count, last = hashes.search(wanted := _hash(f"{side}{word}"))
                 start, end = extents.read(count - 1, count)[0] if wanted in last else (0, 0)
                 shares.append((int(end) - int(start), position, start, end))
-            common = None
-            for _, position, start, end in sorted(shares):
-                if common is None or len(common) > _FEW_PLACES:
-                    more = places.read(start, end).astype(np.int64) - position
-                    common = more if common is None else common[_among(common, more)]
+            runs = (
+                places.read(start, end).astype(np.int64) - position
+                for _, position, start, end in sorted(shares)
+            )
+            common = next(runs)
+            while len(common) > _FEW_PLACES and (more := next(runs, None)) is not None:
+                common = common[_among(common, more)]
             found.append(common)
         return np.concatenate(found)
 
-    def _index(self, layer: int) -> tuple[StoredArray, StoredArray, scratch, StoredArray]:
+    def _index(self, layer: int) -> tuple[StoredArray, StoredArray, StoredArray]:
         return (
             self.array(f"word hashes {layer}", "<i8"),
             self.array(f"word extents {layer}", _EXTENT),

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -94,13 +94,14 @@ class Corpus:
         if number is None:
             added = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
             row = (self.number, name, swapped, read, len(digests), new, added, fingerprint)
-            number = db.execute("INSERT INTO sources VALUES (NULL,?,?,?,?,?,?,?,?)", row).lastrowid
+            db.execute("INSERT INTO sources VALUES (NULL,?,?,?,?,?,?,?,?)", row)
+            number = self.store.value("SELECT last_insert_rowid()")
             self._holdings(number).write(digests)
         source = next(source for source in sources(self.store) if source.number == number)
-        return Source(**vars(source) | {"read": read, "new": new}), digests
+        return replace(source, read=read, new=new), digests
 
     def forget(self, source: Source) -> bool:
-        """Take out a source, and the pairs that no other holds. Tells if the corpus still exists."""
+        """Take out a source, and the pairs that no other holds. Tells whether any is left."""
         db, orphans = self.store.db, self._holdings(source.number).read()
         db.execute("DELETE FROM sources WHERE id = ?", (source.number,))
         db.execute("DELETE FROM holdings WHERE owner = ?", (source.number,))

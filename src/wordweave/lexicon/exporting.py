@@ -5,10 +5,10 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
+from html import escape
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TextIO, TypeAlias, get_args
-from xml.sax.saxutils import escape
 
 from wordweave.errors import UsageError, WordweaveError
 from wordweave.formats import PathLike, open_output, staged_file

@@ -5,27 +5,29 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
+from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.units import MAX_UNIT_WORDS
 
 MARK = 0
 """The rank of punctuation and of boundaries. Words rank from 1, by side and then alphabetically."""
 MAX_GROUP = 10_000
 """A unit that is more frequent is judged on an even sample."""
+MAX_TOUCHED_GROUP = 200
+"""The same after a small addition, which touches nearly all frequent units."""
 
 
 class Groups(NamedTuple):
     """Units in alphabetical order."""
 
-    lengths: NDArray[np.int64]
-    frequencies: NDArray[np.int64]
-    starts: NDArray[np.int64]
+    lengths: Array
+    frequencies: Array
+    starts: Array
     """Where each unit's share of `places` starts, and where the last ends."""
-    places: NDArray[np.int64]
+    places: Array
 
     @classmethod
-    def of(cls, units: Sequence[tuple[int, NDArray[np.int64]]]) -> "Groups":
+    def of(cls, units: Sequence[tuple[int, Array]]) -> "Groups":
         """From each unit's length and places."""
         samples = [places[:MAX_GROUP] for _, places in units]
         return cls(
@@ -37,18 +39,13 @@ class Groups(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def sort_by_word(ranks, starts, places):
-    """Fill `places` with the place of every word, in the order of rank and then of place."""
-    filled = starts.copy()
-    for place in range(len(ranks)):
-        if ranks[place] != MARK:
-            places[filled[ranks[place]]] = place
-            filled[ranks[place]] += 1
+def descend(
+    ranks: Array, word_count: int, places: Array, since: int, most: int
+) -> tuple[Array, Array, Array, Array]:
+    """Split the places by their next word, depth first, as long as two stay together.
 
-
-@njit(cache=True, nogil=True)
-def descend(ranks, word_count, places, since):
-    """Split the places by their next word, depth first, as long as two stay together."""
+    Only units that occur from `since` on are kept, each with at most `most` places.
+    """
     room = MAX_UNIT_WORDS * len(places) + 2
     pool, units = np.empty(room, np.int64), np.empty((3, room // 2), np.int64)
     stack = np.empty((len(places) + 1, 3), np.int64)
@@ -62,10 +59,10 @@ def descend(ranks, word_count, places, since):
         start, end, length = stack[depth, 0], stack[depth, 1], stack[depth, 2]
         if length:
             units[0, count], units[1, count], units[2, count] = length, end - start, pooled
-            sample = min(end - start, MAX_GROUP)
+            sample = min(end - start, most)
             for k in range(sample):
                 pool[pooled + k] = places[
-                    start + (k if sample < MAX_GROUP else k * (end - start) // sample)
+                    start + (k if sample < most else k * (end - start) // sample)
                 ]
             count, pooled = count + 1, pooled + sample
         if length == MAX_UNIT_WORDS:

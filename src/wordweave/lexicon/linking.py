@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
+from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.links import CERTAIN
 
 _NO_PARTNER = 0.2
@@ -26,17 +26,15 @@ _SLOT = np.dtype([("stem", np.int32), ("count", np.float32)])
 class Table(NamedTuple):
     """Link counts, in a small hash table for each stem of the first side."""
 
-    starts: NDArray[np.int64]
-    slots: NDArray[np.void]
-    totals: NDArray[np.float64]
+    starts: Array
+    slots: Array
+    totals: Array
     """For each side and stem, the sum of its counts."""
-    rarities: NDArray[np.float32]
+    rarities: Array
     """For each side and stem, one over its share of the text."""
 
 
-def tabulate(
-    keys: NDArray[np.int64], weights: NDArray[np.int64], rarities: NDArray[np.float32]
-) -> Table:
+def tabulate(keys: Array, weights: Array, rarities: Array) -> Table:
     """A key holds two stems, and may be repeated."""
     room = 2 * np.bincount(keys >> 32, minlength=rarities.shape[1]) + 1
     starts = np.append(0, np.cumsum(1 << np.ceil(np.log2(room)).astype(np.int64)))
@@ -46,7 +44,7 @@ def tabulate(
 
 
 @njit(inline="always")
-def _slot(slots, start, mask, stem):
+def _slot(slots: Array, start: int, mask: int, stem: int) -> int:
     at = (stem * 0x9E3779B1 >> 12) & mask
     while slots[start + at]["stem"] != stem and slots[start + at]["stem"] != 0:
         at = (at + 1) & mask
@@ -54,7 +52,7 @@ def _slot(slots, start, mask, stem):
 
 
 @njit(cache=True, nogil=True)
-def _fill(table, keys, weights):
+def _fill(table: Table, keys: Array, weights: Array) -> None:
     starts, slots, totals, _ = table
     for k in range(len(keys)):
         first, second, count = keys[k] >> 32, keys[k] & 0xFFFFFFFF, weights[k] / WHOLE_LINK
@@ -66,7 +64,7 @@ def _fill(table, keys, weights):
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def link_pairs(stems, bounds, links, table):
+def link_pairs(stems: Array, bounds: Array, links: Array, table: Table) -> None:
     """Replace the links of the pairs between `bounds`. The table counts the present links."""
     longest, cells = 0, 0
     for k in range(0, len(bounds) - 1, 2):
@@ -121,12 +119,12 @@ WHOLE_LINK = 2 * CERTAIN * CERTAIN
 
 
 @njit(inline="always")
-def link_weight(link):
-    return np.int64(link["strength"]) * link["trust"]
+def link_weight(link: Record) -> int:
+    return int(link["strength"]) * int(link["trust"])
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _choose(mine, theirs, links, shift, trust):
+def _choose(mine: Array, theirs: Array, links: Array, shift: int, trust: int) -> None:
     """A word's partner needs its own model's vote, and gains from the other's."""
     for word in range(1, mine.shape[0]):
         best, partner = np.float32(0), 0
@@ -140,7 +138,7 @@ def _choose(mine, theirs, links, shift, trust):
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _posteriors(odds, out, rows):
+def _posteriors(odds: Array, out: Array, rows: Array) -> float:
     """Forward-backward. Gives the log odds of the sentence, against unrelated text."""
     words, places = odds.shape
     state, moved, scales = rows[0], rows[1], rows[2]
@@ -170,7 +168,7 @@ def _posteriors(odds, out, rows):
 
 
 @njit(inline="always")
-def _move(mass, moved, places, forward):
+def _move(mass: Array, moved: Array, places: int, forward: bool) -> None:
     """One step of the path. Jumps decay geometrically, so this takes linear time."""
     linked = 1 - _NO_PARTNER
     stay, decay = np.float32(linked * _STAY), np.float32(_DECAY)

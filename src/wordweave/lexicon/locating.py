@@ -12,10 +12,8 @@ from wordweave.lexicon.linking import link_pairs
 from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.spans import PROPOSAL, ROOM, linked_spans
 from wordweave.lexicon.stream import Stream
-from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS, marked, query_key, unit_key
+from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS, marked, query_key
 from wordweave.lexicon.vocabulary import stems_among
-
-_KNOWN = 1.0
 
 
 class Locator:
@@ -38,13 +36,12 @@ class Locator:
             else:
                 spare = unseen.setdefault(stem, len(known.stems) + len(unseen))
                 numbers.append(known.stems.get(stem, spare))
-        return np.array(numbers, np.int32)[stream.vocabulary.word_of_spelling][stream.spellings]
+        return np.array(numbers, np.int32)[stream.word_of_spelling][stream.spellings]
 
     def locate(self, direct: Direct, unit: str, source: str, target: str) -> list[Example]:
         if is_too_long(source) or is_too_long(target):
             raise InputError(f"A side has more than {MAX_SIDE_WORDS:,} words. Split the pair up.")
-        side, languages = direct.side, direct.languages
-        key = query_key(unit, languages[0])
+        side, key = direct.side, query_key(unit, direct.languages[0])
         pair = (target, source) if side else (source, target)
         stream = Stream.of_pairs([pair], direct.derived.corpus.languages)
         places = stream.places_of(side, key.split()) if key else ()
@@ -53,26 +50,15 @@ class Locator:
         link_pairs(self._stems(stream), stream.bounds, stream.links, self._table)
         stream.links["trust"] = CERTAIN  # the caller says that this is a translation
 
-        page = direct.derived.pages.find(f"{side}{key}")
-        known = (
-            [(unit_key(e.translation, languages[1]).split(), e) for e in page.entries()]
-            if page
-            else []
-        )
         length, found = len(key.split()), []
         for place in places:
-            spans = _propose(stream.ranks, stream.links, place, length)
-            votes = {(span["start"], span["length"]): span["vote"] for span in spans}
-            for words, entry in known:
-                starts = stream.places_of(1 - side, words)
-                for start in starts:
-                    vote = votes.get((start, len(words)), 0)
-                    votes[start, len(words)] = vote + _KNOWN * entry.confidence * (vote + 0.05)
-            if votes:
-                start, size = max(votes, key=votes.__getitem__)
+            if len(spans := _propose(stream.ranks, stream.links, place, length)):
+                best = spans[spans["vote"].argmax()]
                 source_span = marked(source, place - stream.bounds[side] - 1, length)
-                target_span = marked(target, start - stream.bounds[1 - side] - 1, size)
-                found.append(Example(source, target, source_span, target_span))
+                first = best["start"] - stream.bounds[1 - side] - 1
+                found.append(
+                    Example(source, target, source_span, marked(target, first, best["length"]))
+                )
         return found
 
 

@@ -63,7 +63,7 @@ def _extend(
         derived.spellings.append(vocabulary.encode([row[1:] for row in batch]))
     stream = derived.read_stream(vocabulary)
     bounds, model = stream.bounds[old_bounds:], model.widened(len(vocabulary.stems))
-    model = model.learn(stream.stems(), bounds, stream.links, stream.folder)
+    model = model.learn(stream.stems(since), bounds - since, stream.links[since:], stream.folder)
     if derived.corpus.method == "neural":
         from wordweave.lexicon.neural import consult_aligner
 
@@ -73,8 +73,8 @@ def _extend(
     derived.pages.write(_pages(stream, derived.layers[-1], derived.corpus.method))
     derived.write_index(stream.words, *_places_since(stream, derived.layers[-1]))
     derived.write_vocabulary(vocabulary)
-    derived.links.write(stream.links[since:], since)
-    derived.bounds.write(bounds, old_bounds)
+    derived.links.extend_to(stream.links)
+    derived.bounds.extend_to(stream.bounds)
     derived.write_model(model)
 
 

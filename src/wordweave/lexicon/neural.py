@@ -8,7 +8,6 @@ import numpy as np
 from wordweave.alignment import Aligner
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.evidence import Corpus
-from wordweave.lexicon.groups import MARK
 from wordweave.lexicon.links import CERTAIN, LINK
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import piece_spans
@@ -21,7 +20,7 @@ _ALIGNER_SHARE = 0.6
 
 
 def consult_aligner(corpus: Corpus, stream: Stream, bounds: Array, digests: Array) -> None:
-    """Blend the aligner's links into those of the new pairs, which get their share of the sample."""
+    """Blend the aligner's links into those of the new pairs, within their share of the sample."""
     quota = ceil(corpus.sample * len(bounds) / len(stream.bounds))
     chosen = np.sort(np.argsort(-doubts(stream, bounds), kind="stable")[:quota])
     aligner, db = Aligner(corpus.model), corpus.store.db
@@ -40,9 +39,8 @@ def consult_aligner(corpus: Corpus, stream: Stream, bounds: Array, digests: Arra
 
 def doubts(stream: Stream, bounds: Array) -> Array:
     """For each pair, how much of its words' evidence is unsure, for each word to be aligned."""
-    frequencies = np.diff(stream.word_starts)
+    frequencies = stream.frequencies
     stakes = np.where(frequencies > 2, 1 / np.sqrt(frequencies + 10), 0)
-    stakes[MARK] = 0
     values = []
     for at in range(0, len(bounds) - 1, 2 * _PAIRS_A_STEP):
         starts = bounds[at : at + 2 * _PAIRS_A_STEP + 1 : 2]

@@ -1,11 +1,11 @@
 """The statistical ranking: votes, pooled over inflections, with a leaning to the citation form."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.candidates import search
 from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.pages import ALTERNATIVES
@@ -16,7 +16,7 @@ _ROOT_LETTERS, _ENDING_LETTERS = 3, 3
 _FULL_LEANING_AT = 2  # bits
 # The weights of a candidate's traits, beside 1 for its votes. All traits are logarithms but one.
 _FAMILY = 0.35
-_EXACTNESS = 0.6
+_EXACTNESS = 0.8
 _COMMONNESS = -0.12
 _OPENING = 0.5
 _EXTRA_LETTER = -0.35
@@ -57,10 +57,10 @@ class WordTraits(NamedTuple):
 
 class VoteRanking:
     def __init__(self, stream: Stream) -> None:
-        self._stream, frequencies = stream, np.diff(stream.word_starts)
+        self._stream, frequencies = stream, stream.frequencies
         letters = np.frombuffer("\n".join([*stream.words, ""]).encode("utf-32-le"), "<u4")
         starts = np.append(0, np.flatnonzero(letters == ord("\n")) + 1)
-        openings = np.log((stream.count_beside_marks(-1) + 0.5) / (frequencies + 3))
+        openings = np.log((stream.openings + 0.5) / (frequencies + 3))
         self._traits = WordTraits(letters, starts, frequencies, openings)
         # Only a language that inflects more than the unit's leaves the choice of form open.
         first, second = map(_entropy, np.split(frequencies[1:], [stream.second_side - 1]))
@@ -81,7 +81,7 @@ def _entropy(frequencies: Array) -> float:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _confidences(found: Array, ranks: Array, traits: WordTraits, leaning: float) -> Array:
-    """The best gets its family's share of the unit's places; the others less, as they score less."""
+    """The best gets its family's share of the unit's places; the others less, by their scores."""
     confidences, first = np.empty(len(found)), 0
     own, form = np.empty(_CANDIDATES), np.empty(_CANDIDATES)
     while first < len(found):
@@ -124,7 +124,7 @@ def _confidences(found: Array, ranks: Array, traits: WordTraits, leaning: float)
 
 
 @njit(inline="always")
-def _are_inflections(one: Any, other: Any, ranks: Array, traits: WordTraits) -> bool:
+def _are_inflections(one: Record, other: Record, ranks: Array, traits: WordTraits) -> bool:
     """Whether two candidates differ only in the endings of their words."""
     alike, letters, starts = one["length"] == other["length"], traits.letters, traits.letter_starts
     for step in range(one["length"] * alike):
@@ -134,4 +134,4 @@ def _are_inflections(one: Any, other: Any, ranks: Array, traits: WordTraits) -> 
             for letter in range(1, 1 + max(longest - _ENDING_LETTERS, _ROOT_LETTERS)):
                 if letters[starts[a] + letter] != letters[starts[b] + letter]:
                     return False
-    return alike
+    return bool(alike)

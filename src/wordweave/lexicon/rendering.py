@@ -63,7 +63,18 @@ def _catalogue(lines: str) -> tuple[Array, Array]:
 
 
 @njit(cache=True, nogil=True)
-def _render(ranks, spellings, usual, keys, key_starts, spelt, spelt_starts, starts, lengths, keyed):
+def _render(
+    ranks: Array,
+    spellings: Array,
+    usual: Array,
+    keys: Array,
+    key_starts: Array,
+    spelt: Array,
+    spelt_starts: Array,
+    starts: Array,
+    lengths: Array,
+    keyed: Array,
+) -> tuple[Array, Array]:
     lines, line_starts, size = np.empty(1 << 16, np.uint8), np.zeros(len(starts) + 1, np.int64), 0
     for line in range(len(starts)):
         letters, bounds = (keys, key_starts) if keyed[line] else (spelt, spelt_starts)

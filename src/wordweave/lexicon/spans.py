@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.groups import MARK
 from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.units import MAX_UNIT_WORDS
@@ -12,7 +13,8 @@ PROPOSAL = np.dtype(
     [
         ("place", np.int64),  # of the unit
         ("start", np.int64),
-        ("length", np.int32),
+        ("length", np.int16),
+        ("favourite", np.int16),  # 1 for the span that the place prefers
         ("candidate", np.int32),
         ("vote", np.float32),
         ("exact", np.float32),  # the vote, less the doubt that the span renders just this unit
@@ -22,19 +24,21 @@ ROOM = (3, 2 * MAX_UNIT_WORDS)
 """The shape of the working memory that `linked_spans` needs."""
 
 _FILLER = 0.6
-_STRAY = 0.75
+_STRAY = 0.85
 _LOOSE_EDGE = 0.25
 _SHARED = 0.7
 _LEAST_SHARE = 0.2
 
 
 @njit(inline="always")
-def _belief(link):
-    return link["strength"] * (1 / CERTAIN)
+def _belief(link: Record) -> float:
+    return float(link["strength"]) * (1 / CERTAIN)
 
 
 @njit(inline="always")
-def linked_spans(ranks, links, place, length, proposals, count, room):
+def linked_spans(
+    ranks: Array, links: Array, place: int, length: int, proposals: Array, count: int, room: Array
+) -> int:
     """Spans around the unit's surest link, each weighed by how well the other links fit it."""
     end, anchor, strongest = place + length, 0, 0
     for word in range(place, end):
@@ -89,14 +93,16 @@ def linked_spans(ranks, links, place, length, proposals, count, room):
             if share > _LEAST_SHARE * best:
                 span = proposals[count]
                 span["place"], span["start"] = place, anchor - before
-                span["length"] = before + after + 1
+                span["length"], span["favourite"] = before + after + 1, share > 0.999 * best
                 span["vote"], span["exact"] = vote * share, vote * share * exactness
                 count += 1
     return count
 
 
 @njit(inline="always")
-def every_span(ranks, spellings, place, side, proposals, count):
+def every_span(
+    ranks: Array, spellings: Array, place: int, side: int, proposals: Array, count: int
+) -> int:
     """Every unit of the other sentence, with one vote each."""
     step = 1 - 2 * side
     word = place
@@ -109,7 +115,7 @@ def every_span(ranks, spellings, place, side, proposals, count):
             length += 1
             span = proposals[count]
             span["place"], span["start"], span["length"] = place, word, length
-            span["vote"] = span["exact"] = 1
+            span["vote"] = span["exact"] = span["favourite"] = 1
             count += 1
         word += step
     return count

@@ -23,7 +23,7 @@ _SCHEMA = (
         derivation INTEGER NOT NULL, UNIQUE (first, second))""",
     """pairs (
         corpus INTEGER, digest INTEGER, first TEXT NOT NULL, second TEXT NOT NULL,
-        PRIMARY KEY (corpus, digest)) WITHOUT ROWID""",
+        PRIMARY KEY (corpus, digest))""",
     """sources (
         id INTEGER PRIMARY KEY AUTOINCREMENT, corpus INTEGER NOT NULL, name TEXT NOT NULL,
         swapped INTEGER NOT NULL, read INTEGER NOT NULL, pairs INTEGER NOT NULL,
@@ -40,7 +40,7 @@ _SCHEMA = (
         PRIMARY KEY (corpus, layer, first_key))""",
     """aligned (
         corpus INTEGER, digest INTEGER, aligner TEXT NOT NULL, links BLOB NOT NULL,
-        PRIMARY KEY (corpus, digest)) WITHOUT ROWID""",
+        PRIMARY KEY (corpus, digest))""",
 )
 
 
@@ -79,7 +79,7 @@ class Store:
             raise InputError(f"{self.name} is empty. `wordweave lexicon add` makes it a lexicon.")
         if blank:
             with self._explained():
-                self.db.execute("PRAGMA page_size = 8192")
+                self.db.execute("PRAGMA page_size = 16384")
                 self.db.execute("PRAGMA journal_mode = WAL")
             with self.writing():
                 if self._is_blank():  # unless another writer was quicker
@@ -151,7 +151,7 @@ class Store:
                 sqlite3.SQLITE_BUSY: "Another process is writing to it. Try again once it is done.",
                 sqlite3.SQLITE_FULL: "Nothing was changed. Free some space and run this again.",
                 sqlite3.SQLITE_IOERR: "Nothing was changed. Check that the disk has free space.",
-                sqlite3.SQLITE_CANTOPEN: "Check that its folder exists and that you may write there.",
+                sqlite3.SQLITE_CANTOPEN: "Check that its folder exists and may be written to.",
                 sqlite3.SQLITE_READONLY: "Check that you may write to it and to its folder.",
                 sqlite3.SQLITE_CORRUPT: "It is damaged or cut short. Restore it from a copy.",
             }

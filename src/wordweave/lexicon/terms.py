@@ -48,8 +48,8 @@ def _letters(stream: Stream) -> Array:
 def _function_words(stream: Stream, side: int) -> Array:
     """For each rank, whether it is a mark, or a word that is frequent, short and seldom last."""
     own = np.array([word[:1] == str(side) for word in stream.words])
-    counts, letters = np.diff(stream.word_starts) * own, _letters(stream)
-    closings, shares = stream.count_beside_marks(1) * own, counts / counts.sum()
+    counts, letters = stream.frequencies * own, _letters(stream)
+    closings, shares = stream.closings * own, counts / counts.sum()
     seldom_last = closings / counts.clip(1) < 0.3 * closings.sum() / counts.sum()
     frequent = shares > 1 / 6000 * 2.0 ** (letters.clip(3, 20) - 3)
     for rank in np.flatnonzero(frequent & seldom_last):
@@ -62,9 +62,10 @@ def _function_words(stream: Stream, side: int) -> Array:
 
 
 def _termhoods(stream: Stream, side: int) -> dict[str, float]:
-    """A term is often *free*: it has a function word or a mark on both sides, and none at its ends."""
+    """A term is often *free*: a function word or a mark stands on each side of it."""
     functional, letters = _function_words(stream, side), _letters(stream)
-    ranks, renderer, termhoods = stream.ranks, Renderer(stream), {}
+    ranks, renderer = stream.ranks, Renderer(stream)
+    termhoods: dict[str, float] = {}
     for places in stream.word_parts():
         if not stream.words[ranks[places[0]]].startswith(str(side)):
             continue

@@ -51,7 +51,8 @@ class Vocabulary:
     def encode(self, pairs: list[tuple[str, str]]) -> Numbers:
         """The spellings of tidy pairs in one run, with a boundary after each sentence."""
         first, second = (side.__getitem__ for side in self._tokens)
-        boundary, parts = np.int32(BOUNDARY).tobytes(), []
+        boundary = bytes(4)
+        parts: list[bytes] = []
         for one, other in pairs:
             parts += map(first, one.split())
             parts.append(boundary)

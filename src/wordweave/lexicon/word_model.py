@@ -22,7 +22,10 @@ _MAX_UNSUMMED = 20_000_000
 
 
 class Counts(NamedTuple):
-    """Weights of pairs of stems. A key holds the first side's stem in its upper half."""
+    """Weights of pairs of stems. A key holds the first side's stem in its upper half.
+
+    A key may be repeated: its weights add up.
+    """
 
     keys: Array
     weights: Array
@@ -70,7 +73,7 @@ class WordModel(NamedTuple):
         for _ in range(_ROUNDS):
             table = WordModel(Counts.joined([self.counts, counts]), frequencies).table()
             counts = _sum(map_parts(partial(_link_part, stems, links, table), parts))
-        return WordModel(Counts.joined([self.counts, counts]).summed(presorted=True), frequencies)
+        return WordModel(Counts.joined([self.counts, counts]), frequencies)
 
 
 def _link_part(stems: Array, links: Array, table: Table, bounds: Array) -> Counts:
@@ -99,14 +102,14 @@ def _associate(stems: Array, bounds: Array, frequencies: Array, folder: Path) ->
 
 
 @njit(cache=True, nogil=True)
-def _count_stems(stems, bounds, frequencies):
+def _count_stems(stems: Array, bounds: Array, frequencies: Array) -> None:
     for sentence in range(len(bounds) - 1):
         for place in range(bounds[sentence] + 1, bounds[sentence + 1]):
             frequencies[sentence & 1, stems[place]] += 1
 
 
 @njit(cache=True, nogil=True)
-def _sort_pairs_by_stem(stems, bounds, filled, pairs):
+def _sort_pairs_by_stem(stems: Array, bounds: Array, filled: Array, pairs: Array) -> None:
     for pair in range(len(bounds) // 2):
         for place in range(bounds[2 * pair] + 1, bounds[2 * pair + 1]):
             pairs[filled[stems[place]]] = pair
@@ -114,7 +117,9 @@ def _sort_pairs_by_stem(stems, bounds, filled, pairs):
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _meetings(stems, bounds, frequencies, starts, pairs, firsts):
+def _meetings(
+    stems: Array, bounds: Array, frequencies: Array, starts: Array, pairs: Array, firsts: Array
+) -> tuple[Array, Array]:
     size, pair_count = frequencies.shape[1], len(bounds) // 2
     meetings, latest, met = (
         np.zeros(size, np.int32),
@@ -148,7 +153,7 @@ def _meetings(stems, bounds, frequencies, starts, pairs, firsts):
 
 
 @njit(cache=True, nogil=True)
-def _linked_stems(stems, links, start, end):
+def _linked_stems(stems: Array, links: Array, start: int, end: int) -> tuple[Array, Array]:
     keys, weights, count = np.empty(end - start, np.int64), np.empty(end - start, np.int64), 0
     for place in range(start, end):
         weights[count], partner = link_weight(links[place]), place + links[place]["offset"]

@@ -1,0 +1,39 @@
+"""Time and memory of mining English and German, beside eflomal, and of adding 1% more."""
+
+import os
+
+from harness import table
+from lexicon_common import Bench, arguments
+
+
+def main():
+    parser = arguments(__doc__)
+    parser.add_argument("--no-peer", action="store_true")
+    options = parser.parse_args()
+    bench = Bench(options)
+    lines = bench.lines("de")
+    small, cut = bench.part("small.tsv", lines[:3000]), len(lines) * 100 // 101
+    os.environ["NUMBA_CACHE_DIR"] = str(bench.work / f"compiled-{os.getpid()}")
+    costs = {
+        "add 3,000 pairs, first run after installing": bench.add(bench.fresh("small"), small, "de"),
+        "add 3,000 pairs": bench.add(bench.fresh("small"), small, "de"),
+    }
+    lexicon = bench.fresh("de-statistical")
+    costs["add"] = bench.add(lexicon, bench.corpus("de"), "de")
+    costs["export --min-confidence 0"] = bench.export(lexicon, "de")[1]
+    ours = costs["add"].seconds + costs["export --min-confidence 0"].seconds
+    grown = bench.fresh("grown")
+    most = bench.add(grown, bench.part("most.tsv", lines[:cut]), "de")
+    costs["add 1% more"] = bench.add(grown, bench.part("rest.tsv", lines[cut:]), "de")
+    if not options.no_peer:
+        costs["eflomal, alignment alone"] = theirs = bench.eflomal(bench.tokens("de"))
+        print(f"add and export are {theirs.seconds / ours:.1f} times as fast as eflomal.")
+    print(
+        f"1% more takes {costs['add 1% more'].seconds / most.seconds:.3f} of the first add's time."
+    )
+    print(f"The lexicon has {lexicon.stat().st_size / 2**20:.0f} MB.\n")
+    table(["", "Seconds", "MB"], [(name, s, round(mb)) for name, (s, mb) in costs.items()])
+
+
+if __name__ == "__main__":
+    main()
