@@ -55,7 +55,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 640})
+        page = browser.new_page(viewport={"width": 1100, "height": 666})
         page.set_content(
             view_page(
                 aligner.align_many(pairs), gold, title="samples.tsv", signature=aligner.signature

@@ -16,7 +16,7 @@ def view(run, tmp_path, monkeypatch):
     def call(*arguments, text=TEXT, **files):
         for name, content in {"pairs.txt": text, **files}.items():
             (tmp_path / name).write_text(content, encoding="utf-8")
-        return run("view", "pairs.txt", "--model", "fast", *arguments)
+        return run("view", "pairs.txt", "--model", "fast", "--method", "pmi", *arguments)
 
     return call
 
@@ -36,13 +36,13 @@ def test_the_page_holds_every_record_and_names_its_model(view, tmp_path, aligner
         2: ["Ich", "lese"],
         3: [],
     }
-    assert aligner.signature in page
+    assert aligner.using("pmi").signature in page
     assert not re.search(r"""(src|href)=["']?(?!data:|["'$])""", page)
 
 
 def test_the_pages_aer_is_that_of_align_and_score(view, run):
     summary, worst, _ = data(view("--gold", "gold", gold="0-0 1-1 2p2 3-3\n0-1 1-1\n").out)
-    run("align", "pairs.txt", "--model", "fast", "-o", "links")
+    run("align", "pairs.txt", "--model", "fast", "--method", "pmi", "-o", "links")
     aer = json.loads(run("score", "gold", "links", "--json").out)["aer"]
     assert summary["figures"]["AER"] == f"{aer:.1f}" == "18.2"
     assert (worst[0], worst[2]) == (2, 50)

@@ -8,7 +8,7 @@ import pytest
 from wordweave.formats import read_gold
 
 HOUSE = "The house is small. ||| Das Haus ist klein.\n"
-BOOK = "I read a book. ||| Ich lese ein Buch.\n"
+BOOK = "This book is new. ||| Dieses Buch ist neu.\n"
 UNRELATED = "Prices fell sharply overnight ||| Mein kleiner Hund schläft sehr gern draußen\n"
 
 
@@ -59,6 +59,16 @@ def test_correct_reload_and_download(page, open_file, word, download, run, expec
     assert (result["precision"], result["recall"]) == (80, 80)
 
 
+def test_train_accepts_the_download(page, open_file, download, run, tmp_path):
+    pytest.importorskip("torch")
+    open_file("".join(f"Room {n} is free. ||| Zimmer {n} ist frei.\n" for n in range(24)))
+    for _ in range(24):
+        page.keyboard.press("Enter")
+    result = run("train", download(), "--model", "fast", "-o", tmp_path / "head")
+    assert result.status == 0, result.err
+    assert "After:" in result.out
+
+
 def test_the_keyboard_does_everything(page, open_file, download, expect):
     open_file(HOUSE)
     keys = "ArrowDown Delete Space ArrowDown ArrowRight Space End Delete u Home Space ArrowUp End"
@@ -92,7 +102,7 @@ def test_the_least_confident_pair_is_first_and_only_checked_pairs_are_gold(
     expect(number).to_have_text(third)
     assert {second, third} == {"#1", "#3"}
     (pair,) = read_gold(download())
-    assert pair.source[0] == {"#1": "The", "#3": "I"}[second]
+    assert pair.source[0] == {"#1": "The", "#3": "This"}[second]
     assert pair.sure == {(n, n) for n in range(5)}
     page.fill("#number", "2")
     page.keyboard.press("Enter")

@@ -123,12 +123,13 @@ def _link(mark: Mark, source: _Place, target: _Place) -> Svg:
     x2, y2 = round(target.x, 1), round(target.y - down * _ROW / 2)
     bend = round((y2 - y1) * 0.12)
     path = f"M{x1} {y1}C{x1} {y1 + bend} {x2} {y2 - bend} {x2} {y2}"
-    line = _line(mark.kind, path, (x1 + x2) / 2, (y1 + y2) / 2, mark.confidence)
+    # A cross goes at 0.7 of the curve, since lines often meet in the middle.
+    line = _line(mark.kind, path, x1 + 0.784 * (x2 - x1), y1 + 0.754 * (y2 - y1), mark.confidence)
     return line if source.band == target.band else element("g", line, opacity=0.5)
 
 
 def _line(kind: Kind, path: str, x: float, y: float, confidence: float | None = None) -> Svg:
-    """A path whose middle is at `x` and `y`, in the manner of its kind."""
+    """A path in the manner of its kind. A wrong one is crossed out at `x` and `y`."""
     colour, dashes = _STROKES[kind]
     weight = 1.4 if confidence is None else 0.5 + 1.3 * confidence**2
     parts = [element("path", d=path, stroke_width=weight, stroke_dasharray=dashes)]

@@ -10,7 +10,7 @@ from wordweave.errors import InputError
 from wordweave.pictures.lettering import is_right_to_left, legend, lettering, text_width
 from wordweave.pictures.marks import Gold, checked_gold, token_ranges
 from wordweave.pictures.svg import MARGIN, Svg, document, element, moved
-from wordweave.text import Alignment, Explanation, Matrix
+from wordweave.text import Alignment, Explanation, GoldPair, Matrix
 
 MAX_WORDS = 300
 
@@ -83,7 +83,9 @@ def draw_matrices(
 
     samples = {"predicted": _oval(0, 0, 18)}
     if gold is not None:
-        samples |= {"sure gold": _box(-8, -8, 16, 16), "possible gold": _box(-8, -8, 16, 16, "2 2")}
+        samples["gold"] = _box(-8, -8, 16, 16)
+    if isinstance(gold, GoldPair) and gold.possible:
+        samples["possible gold"] = _box(-8, -8, 16, 16, "2 2")
     key, key_width = legend(bottom + 28, samples)
     parts.append(moved(left, 0, key))
     full_width = left + max(across * stride - _GAP + overhang, key_width)

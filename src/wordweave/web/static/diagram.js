@@ -6,7 +6,7 @@ const ruler = document.createElement("canvas").getContext("2d");
 
 const middle = (word) => word.offsetLeft + word.offsetWidth / 2;
 
-/** A line in the manner of its kind, whose middle is at x and y. */
+/** A line in the manner of its kind. A wrong one is crossed out at x and y. */
 function line(kind, path, x, y, confidence) {
   const weight = confidence != null && 0.5 + 1.3 * confidence ** 2;
   return svg(
@@ -107,7 +107,8 @@ class WordLinks extends HTMLElement {
       [y1, y2] = [y1 + 15 * down, y2 - 15 * down];
       const bend = 0.12 * (y2 - y1);
       const path = `M${x1} ${y1}C${x1} ${y1 + bend} ${x2} ${y2 - bend} ${x2} ${y2}`;
-      const drawn = line(kind, path, (x1 + x2) / 2, (y1 + y2) / 2, confidence);
+      // A cross goes at 0.7 of the curve, since lines often meet in the middle.
+      const drawn = line(kind, path, x1 + 0.784 * (x2 - x1), y1 + 0.754 * (y2 - y1), confidence);
       const [source, target] = [this.words[0][i], this.words[1][j]];
       drawn.classList.toggle("far", source.parentNode.nextSibling !== target.parentNode);
       if (this.onLine) {
