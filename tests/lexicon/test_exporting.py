@@ -15,8 +15,11 @@ from wordweave.lexicon import Entry, exporting
 def rows_of(path):
     suffix = path.suffix
     if suffix == ".xlsx":
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        sheets = (book.get_sheet_by_name(name).to_python() for name in book.sheet_names)
+        book = CalamineWorkbook.from_path(path)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        )
         return [row for sheet in sheets for row in sheet[1:]]
     if suffix == ".tbx":
         return [entry.xpath(".//term/text()") for entry in etree.parse(path).iter("termEntry")]

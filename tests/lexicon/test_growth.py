@@ -21,17 +21,19 @@ def test_adding_the_same_pairs_again_changes_nothing(lexicon, planted, everythin
 
 def test_a_small_addition_is_ranked_at_once_without_relinking(lexicon, planted, monkeypatch):
     pairs = planted.pairs(3000)
-    lexicon.add([*pairs, ("a lonely word", "ein einsames wort")], EN_XX)
+    once = [" ".join(list(side)[-3:]) for side in (planted.dictionary, planted.dictionary.values())]
+    lexicon.add([*pairs, once], EN_XX)
+    assert once[0] not in {entry.unit for entry in lexicon.entries(min_confidence=0)}
     unit = next(iter(planted.dictionary))
     before = lexicon.lookup(unit)[0].frequency
     monkeypatch.setattr("wordweave.lexicon.evidence.Corpus.rows", None)
     more = [(f"{unit} novel {s}", f"{planted.dictionary[unit]} neu {t}") for s, t in pairs[:20]]
-    lexicon.add([*more, ("a lonely word!", "ein einsames wort!")], EN_XX)
+    lexicon.add([*more, [f"{side}!" for side in once]], EN_XX)
     entries = {}
     for entry in lexicon.entries(min_confidence=0):
         entries.setdefault(entry.unit, entry)
     assert entries["novel"].translation == "neu"
-    assert entries["a lonely word"].frequency == 2
+    assert (entries[once[0]].translation, entries[once[0]].frequency) == (once[1], 2)
     assert entries[unit].frequency == before + sum(source.count(unit) for source, _ in more)
     assert "novel" in lexicon.lookup("novel")[0].examples[0].source
 

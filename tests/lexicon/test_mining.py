@@ -37,6 +37,7 @@ def test_lookup_goes_both_ways_and_marks_both_spans(mined, planted):
         entries = mined.lookup(unit, EN_XX)
         assert [e.confidence for e in entries] == sorted(e.confidence for e in entries)[::-1]
         assert entries[0].translation == translation
+        assert entries[0].confidence > 0.6  # also where one word stands for several
         assert len(entries[0].examples) == 3
         for source, target, source_span, target_span in entries[0].examples:
             assert source[source_span.start : source_span.end] == unit
@@ -62,9 +63,14 @@ def test_a_unit_without_an_entry_is_found_in_the_text(mined, planted):
     assert mined.lookup(once[0][0])[0].examples[0].source == f"{once[0][0]}."
 
 
-@pytest.mark.parametrize("unit", ["", "...", "absent", "absent " * 500, "a\0b", "'; DROP --"])
+@pytest.mark.parametrize("unit", ["", "...", "absent", "\udcff", "a\0b", "'; DROP --"])
 def test_what_the_text_lacks_has_no_entries(mined, unit):
     assert mined.lookup(unit) == []
+
+
+def test_a_whole_paragraph_is_no_unit(mined):
+    with pytest.raises(UsageError, match="at most 12 words"):
+        mined.lookup("word " * 13)
 
 
 def test_a_unit_may_have_eight_words(lexicon, planted):
@@ -117,9 +123,14 @@ def test_text_without_spaces_is_split_and_shown_without_them(lexicon):
     assert best(lexicon, "喜欢苹果", ("zh", "en")) == "like apples"
 
 
-def test_four_pairs_are_enough_for_the_default_ranking(lexicon, papers_example):
-    lexicon.add(papers_example, ("en", "ro"))
-    assert best(lexicon, "calculation error", ("en", "ro")) == "erori de calcul"
+def test_four_pairs_are_enough(lexicon):
+    english, german = (
+        ["the house", "the book", "a book", "a house"],
+        ["das Haus", "das Buch", "ein Buch", "ein Haus"],
+    )
+    lexicon.add(zip(english, german, strict=True), ("en", "de"))
+    found = {entry.unit: entry.translation for entry in lexicon.entries(min_confidence=0)}
+    assert found == {"a": "ein", "book": "Buch", "house": "Haus", "the": "das"}
 
 
 def test_tokens_serve_as_text(lexicon, mined, planted, everything):

@@ -44,7 +44,11 @@ Model: TypeAlias = Annotated[
     str | None, Parameter(group="Ranking", help="The aligner's model for neural; fast at first.")
 ]
 Sample: TypeAlias = Annotated[
-    int | None, Parameter(group="Ranking", help="How many pairs neural aligns; 20,000 at first.")
+    int | None,
+    Parameter(
+        group="Ranking",
+        help="How many pairs neural aligns, 5,000 at first. Its other work grows with this.",
+    ),
 ]
 
 _READING = Reading()

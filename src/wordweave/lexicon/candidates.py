@@ -21,7 +21,7 @@ CANDIDATE = np.dtype(
         ("seen", np.int32),  # how many of the unit's places were looked at
         ("voters", np.float32),  # how many of them could vote
         ("votes", np.float32),
-        ("exact", np.float32),
+        ("support", np.float32),
         ("unit_start", np.uint32),  # where the unit has its usual spelling
         ("start", np.uint32),  # where the candidate has
         ("places", np.uint32, EXAMPLES),
@@ -38,12 +38,13 @@ _TALLY = np.dtype(
         ("start", np.uint32),
         ("latest", np.uint32),
         ("votes", np.float32),
-        ("exact", np.float32),
+        ("support", np.float32),
         ("row", np.int64),
     ]
 )
 _MAX_PROPOSALS = 1 << 18
-_LEAST_TRUST = 25
+LEAST_TRUST = 25
+"""A pair with less has no vote."""
 _DECISIVE_LEAD = 200
 _FETCHED_AHEAD = 16
 _MIXER = 0x2545F4914F6CDD1D
@@ -88,7 +89,7 @@ def _search(
                 room[0, 0] = _fetch(ranks, links, groups.places[k : k + _FETCHED_AHEAD])
             place, seen = groups.places[k], seen + 1
             _elect_spelling(unit, ranks, spellings, usual, place, length)
-            if linked and links[place]["trust"] >= _LEAST_TRUST:
+            if linked and links[place]["trust"] >= LEAST_TRUST:
                 voters += links[place]["trust"] / CERTAIN
                 proposed = linked_spans(ranks, links, place, length, proposals, proposed, room)
             elif not linked and not _in_one_sentence(spellings, previous, place):
@@ -116,7 +117,7 @@ def _search(
         for k in range(kept):
             row, tally = found[rows + k], tallies[best[k]]
             row["group"], row["seen"], row["voters"] = group, seen, voters
-            row["votes"], row["exact"] = tally["votes"], tally["exact"]
+            row["votes"], row["support"] = tally["votes"], tally["support"]
             row["unit_start"], row["unit_length"] = unit["start"], length
             row["start"], row["count"] = tally["start"], tally["count"]
         rows += kept
@@ -158,13 +159,13 @@ def _tally(ranks: Array, proposals: Array, proposed: int, tallies: Array, slots:
         if slots[slot] < 0:
             slots[slot], tally, distinct = distinct, tallies[distinct], distinct + 1
             tally["hash"], tally["row"] = words, -1
-            tally["count"] = tally["lead"] = tally["latest"] = tally["votes"] = tally["exact"] = 0
+            tally["count"] = tally["lead"] = tally["latest"] = tally["votes"] = tally["support"] = 0
         span["candidate"], tally = slots[slot], tallies[slots[slot]]
         if tally["latest"] != span["place"]:
             tally["latest"] = span["place"]
             tally["count"] += span["favourite"]
             tally["votes"] += span["vote"]
-            tally["exact"] += span["exact"]
+            tally["support"] += span["support"]
     return distinct
 
 
@@ -205,7 +206,7 @@ def _elect_spelling(
 def _offer_example(row: Record, merits: Array, k: int, span: Record) -> None:
     """Keep the surest examples, and of those the ones in short sentences."""
     offset = span["start"] - span["place"]
-    merit, worst = span["exact"] / (1 + abs(offset) / 100), 0
+    merit, worst = span["support"] / (1 + abs(offset) / 100), 0
     for example in range(1, EXAMPLES):
         if merits[k, example] < merits[k, worst]:
             worst = example

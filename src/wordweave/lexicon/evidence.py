@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 
 Method: TypeAlias = Literal["statistical", "mcopsa", "neural"]
 
-NEURAL_SAMPLE = 20_000
-_BATCH = 100_000
+NEURAL_SAMPLE = 5_000
+_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ class Corpus:
         (number,) = db.execute(query, (self.number, fingerprint)).fetchone() or (None,)
         if number is None:
             added = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
+            name = name.encode(errors="replace").decode()  # a file's name may be any bytes
             row = (self.number, name, swapped, read, len(digests), new, added, fingerprint)
             db.execute("INSERT INTO sources VALUES (NULL,?,?,?,?,?,?,?,?)", row)
             number = self.store.value("SELECT last_insert_rowid()")

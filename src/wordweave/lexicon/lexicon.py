@@ -1,7 +1,9 @@
 """The lexicon as its users see it."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Self
 
 from wordweave.errors import InputError, UsageError
@@ -20,6 +22,8 @@ from wordweave.text import Side
 if TYPE_CHECKING:
     from wordweave.lexicon.checking import Check
     from wordweave.lexicon.locating import Locator
+
+log = logging.getLogger(__name__)
 
 DEFAULT_CONFIDENCE = 0.3
 
@@ -73,7 +77,7 @@ class Lexicon:
             name: What `sources` calls these pairs.
             method: `statistical` at first, `mcopsa` or `neural`.
             model: The aligner's model for `neural`; `fast` at first.
-            sample: How many pairs it aligns.
+            sample: How many pairs it aligns, 5,000 at first. Its other work grows with this.
         """
         from wordweave.lexicon.mining import mine
 
@@ -201,7 +205,10 @@ class Lexicon:
             max_words=max_words,
             terms=terms,
         )
-        write_entries(entries, chosen, path, format_of(path, format), self.path)
+        format, first = format_of(path, format), list(islice(entries, 1))
+        write_entries(chain(first, entries), chosen, path, format, self.path)
+        if not first:
+            log.warning("No entry passes the filters. Add more text, or lower --min-confidence.")
 
     def stats(self, *, min_confidence: float = DEFAULT_CONFIDENCE) -> Statistics:
         """Pairs read, entries for every two languages, and the lengths of units."""

@@ -13,7 +13,7 @@ from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.links import CERTAIN
 
 _NO_PARTNER = 0.2
-_SMOOTHING = 2.0
+_SMOOTHING = 1.0
 _SAME_STEM = 1.0
 _ONE_SIDED = 1.0
 # Where the next word's partner lies, seen from this word's partner.
@@ -64,8 +64,11 @@ def _fill(table: Table, keys: Array, weights: Array) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def link_pairs(stems: Array, bounds: Array, links: Array, table: Table) -> None:
-    """Replace the links of the pairs between `bounds`. The table counts the present links."""
+def link_pairs(stems: Array, bounds: Array, links: Array, table: Table, prior: float) -> None:
+    """Replace the links of the pairs between `bounds`. The table counts the present links.
+
+    `prior` is the share of pairs that are taken to be translations.
+    """
     longest, cells = 0, 0
     for k in range(0, len(bounds) - 1, 2):
         longest = max(longest, bounds[k + 2] - bounds[k])
@@ -109,7 +112,7 @@ def link_pairs(stems: Array, bounds: Array, links: Array, table: Table) -> None:
                 forth_odds[j, i] = (count * rarity[n + j] + smoothing) * scale[i]
         forth_odds[:, 0] = 0
         evidence = max(_posteriors(back_odds, back, rows), _posteriors(forth_odds, forth, rows))
-        trust = round(CERTAIN / (1 + np.exp(min(-evidence, 30))))
+        trust = round(CERTAIN / (1 + (1 - prior) / prior * np.exp(min(-evidence, 30))))
         _choose(back, forth, pair_links[:n], n, trust)
         _choose(forth, back, pair_links[n:], -n, trust)
 
@@ -147,12 +150,13 @@ def _posteriors(odds: Array, out: Array, rows: Array) -> float:
     state[0] = 1
     for word in range(1, words):
         _move(state, moved, places, True)
-        total = unlinked
+        total = blind = unlinked
         for place in range(places):
             out[word, place] = moved[place] * odds[word, place]
             total += out[word, place]
+            blind += moved[place]
         scales[word] = scale = np.float32(1) / total
-        evidence += np.log(total)
+        evidence += np.log(total / (blind - moved[0]))
         for place in range(places):
             state[place] = (unlinked * state[place] + out[word, place]) * scale + np.float32(1e-20)
     state[:places] = 1

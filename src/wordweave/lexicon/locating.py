@@ -9,10 +9,9 @@ from wordweave.lexicon.directions import Direct
 from wordweave.lexicon.entry import Example
 from wordweave.lexicon.evidence import is_too_long
 from wordweave.lexicon.linking import link_pairs
-from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.spans import PROPOSAL, ROOM, linked_spans
 from wordweave.lexicon.stream import Stream
-from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_UNIT_WORDS, marked, query_key
+from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_SPAN_WORDS, marked, query_key
 from wordweave.lexicon.vocabulary import stems_among
 
 
@@ -47,8 +46,7 @@ class Locator:
         places = stream.places_of(side, key.split()) if key else ()
         if not len(places) or stream.bounds[2 - side] - stream.bounds[1 - side] < 2:
             return []
-        link_pairs(self._stems(stream), stream.bounds, stream.links, self._table)
-        stream.links["trust"] = CERTAIN  # the caller says that this is a translation
+        link_pairs(self._stems(stream), stream.bounds, stream.links, self._table, 1.0)
 
         length, found = len(key.split()), []
         for place in places:
@@ -64,5 +62,5 @@ class Locator:
 
 @njit(cache=True, error_model="numpy")
 def _propose(ranks: Array, links: Array, place: int, length: int) -> Array:
-    proposals = np.empty(MAX_UNIT_WORDS**2, PROPOSAL)
+    proposals = np.empty(MAX_SPAN_WORDS**2, PROPOSAL)
     return proposals[: linked_spans(ranks, links, place, length, proposals, 0, np.empty(ROOM))]

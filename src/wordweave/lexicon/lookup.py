@@ -39,6 +39,7 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
     places = places[places > 0][:_MAX_PAIRS].tolist()
     if not places:
         return []
+    from wordweave.lexicon.candidates import LEAST_TRUST
     from wordweave.lexicon.groups import Groups
     from wordweave.lexicon.ranking import VoteRanking
     from wordweave.lexicon.rendering import Renderer
@@ -53,6 +54,7 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
         size += end - start
     stream = Stream.of_pairs(pairs, derived.corpus.languages)
     stream.links[:-1] = np.concatenate(links)
+    stream.links["trust"] = stream.links["trust"].clip(LEAST_TRUST)  # a doubtful answer beats none
     found = np.intersect1d(stream.places_of(side, words), list(moves))
     groups = Groups.of([(len(words), found)])
     pages = Renderer(stream).pages(groups, VoteRanking(stream)(groups, least=1))

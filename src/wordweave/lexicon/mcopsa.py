@@ -1,15 +1,15 @@
 """The ranking of Liu et al. (2024): co-occurrence probability `p`, times the factor `ϱ`."""
 
 import logging
-from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.candidates import search
 from wordweave.lexicon.groups import Groups
-from wordweave.lexicon.ranking import Ranked, best_first, positions_in
+from wordweave.lexicon.ranking import Ranked, best_first, group_maxima, positions_in
 from wordweave.lexicon.rendering import Renderer
+from wordweave.lexicon.similarity import Similarity
 from wordweave.lexicon.stream import Stream
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 _CANDIDATES = 200
 _ALWAYS_COMPARED = 2
 _MAX_COMPARED = 24
-_MAX_VECTORS = 300_000
 
 
 def shared_runs(stream: Stream, renderer: Renderer, groups: Groups) -> tuple[Array, list[str]]:
@@ -38,16 +37,13 @@ def shared_runs(stream: Stream, renderer: Renderer, groups: Groups) -> tuple[Arr
 
 
 class PaperRanking:
-    def __init__(
-        self, stream: Stream, renderer: Renderer, embed: Callable[[Sequence[str]], Array]
-    ) -> None:
-        self._stream, self._renderer, self._embed = stream, renderer, embed
+    def __init__(self, stream: Stream, renderer: Renderer, similarity: Similarity) -> None:
+        self._stream, self._renderer, self._similarity = stream, renderer, similarity
         self._frequencies: dict[str, int] = {}
         for places in stream.word_parts():
             groups = stream.repeated_units(places)
             keys = self._renderer.keys(groups.places[groups.starts[:-1]], groups.lengths)
             self._frequencies.update(zip(keys, groups.frequencies.tolist(), strict=True))
-        self._vectors: dict[str, Array] = {}
         log.info("mcopsa compares up to %s units with LaBSE.", f"{len(self._frequencies):,}")
 
     def __call__(self, groups: Groups) -> Ranked:
@@ -55,7 +51,7 @@ class PaperRanking:
         group, lengths = found["group"], found["unit_length"]
         p = found["count"] / found["voters"]
         f = found["count"] / np.array([self._frequencies[key] for key in keys])
-        bounds = p * f / _group_maxima(f, group) / (1 + abs(lengths - found["length"]))
+        bounds = p * f / group_maxima(f, group) / (1 + abs(lengths - found["length"]))
         units = self._renderer.texts(found["unit_start"], lengths)
         translations = self._renderer.texts(found["start"], found["length"])
 
@@ -66,23 +62,9 @@ class PaperRanking:
         for turn in range(_MAX_COMPARED):
             rows = order[turns == turn]
             if turn >= _ALWAYS_COMPARED:
-                rows = rows[bounds[rows] > _group_maxima(scores, group)[rows]]
+                rows = rows[bounds[rows] > group_maxima(scores, group)[rows]]
             if len(rows):
                 left, right = ([texts[row] for row in rows] for texts in (units, translations))
-                cosines = np.einsum("ij,ij->i", self._vectors_of(left), self._vectors_of(right))
+                cosines = self._similarity(left, right)
                 scores[rows], compared[rows] = bounds[rows] * cosines.clip(0, 1), True
         return best_first(found[compared], scores[compared])
-
-    def _vectors_of(self, texts: list[str]) -> Array:
-        if len(self._vectors) > _MAX_VECTORS:
-            self._vectors = {}
-        vectors = self._vectors
-        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
-            vectors.update(zip(new, self._embed(new).astype(np.float16), strict=True))
-        return np.array([vectors[text] for text in texts], np.float32)
-
-
-def _group_maxima(values: Array, groups: Array) -> Array:
-    maxima = np.zeros(groups.max(initial=0) + 1)
-    np.maximum.at(maxima, groups, values)
-    return maxima[groups]

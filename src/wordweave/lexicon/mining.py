@@ -1,25 +1,27 @@
 """Derives a corpus's entries from its pairs: all anew, or only those that new pairs touch."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.derived import DERIVATION, Derived
-from wordweave.lexicon.evidence import Corpus, Method
+from wordweave.lexicon.evidence import Corpus
 from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.mcopsa import PaperRanking
 from wordweave.lexicon.pages import packed
 from wordweave.lexicon.ranking import Ranked, VoteRanking
 from wordweave.lexicon.rendering import Renderer
+from wordweave.lexicon.similarity import COSINE, Similarity
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
 from wordweave.lexicon.word_model import WordModel
 from wordweave.lexicon.workers import map_parts
 
-log = logging.getLogger(__name__)
+Ranking: TypeAlias = Callable[[Groups], Ranked]
 
 _PAIRS_A_BATCH = 20_000
 _MAX_LAYERS = 12
@@ -64,13 +66,10 @@ def _extend(
     stream = derived.read_stream(vocabulary)
     bounds, model = stream.bounds[old_bounds:], model.widened(len(vocabulary.stems))
     model = model.learn(stream.stems(since), bounds - since, stream.links[since:], stream.folder)
-    if derived.corpus.method == "neural":
-        from wordweave.lexicon.neural import consult_aligner
-
-        consult_aligner(derived.corpus, stream, bounds, derived.digests.read(old_bounds // 2))
-
-    derived.start_layer(_layer_start(derived.layers, since, len(stream.links)))
-    derived.pages.write(_pages(stream, derived.layers[-1], derived.corpus.method))
+    renderer = Renderer(stream)
+    with _ranking(derived, stream, renderer, bounds) as rank:
+        derived.start_layer(_layer_start(derived.layers, since, len(stream.links)))
+        derived.pages.write(_pages(stream, renderer, derived.layers[-1], rank))
     derived.write_index(stream.words, *_places_since(stream, derived.layers[-1]))
     derived.write_vocabulary(vocabulary)
     derived.links.extend_to(stream.links)
@@ -88,16 +87,34 @@ def _layer_start(layers: list[int], since: int, end: int) -> int:
     return since
 
 
-def _pages(stream: Stream, since: int, method: Method) -> Iterable[tuple[str, bytes, bytes]]:
-    renderer = Renderer(stream)
-    rank: Callable[[Groups], Ranked]
-    if method == "mcopsa":
+@contextmanager
+def _ranking(
+    derived: Derived, stream: Stream, renderer: Renderer, bounds: Array
+) -> Iterator[Ranking]:
+    """The corpus's ranking. Only a method that needs a model loads one."""
+    corpus, cosines = derived.corpus, derived.array("cosines", COSINE)
+    if corpus.method == "statistical":
+        yield VoteRanking(stream)
+        return
+    if corpus.method == "mcopsa":
         from wordweave.encoders import SentenceEncoder
 
-        rank = PaperRanking(stream, renderer, SentenceEncoder().embed)
+        similarity = Similarity(SentenceEncoder().embed, cosines)
+        yield PaperRanking(stream, renderer, similarity)
     else:
-        rank = VoteRanking(stream)
+        from wordweave.alignment import Aligner
+        from wordweave.lexicon.neural import NeuralRanking, consult_aligner, embedder
 
+        aligner, digests = Aligner(corpus.model), derived.digests.read()[-(len(bounds) // 2) :]
+        consult_aligner(aligner, corpus, stream, bounds, digests)
+        similarity = Similarity(embedder(aligner), cosines)
+        yield NeuralRanking(stream, renderer, similarity, corpus)
+    similarity.save()
+
+
+def _pages(
+    stream: Stream, renderer: Renderer, since: int, rank: Ranking
+) -> Iterable[tuple[str, bytes, bytes]]:
     def rank_part(places: Array) -> list[tuple[str, bytes, bytes]]:
         groups = stream.repeated_units(places, since)
         return [packed(*page) for page in renderer.pages(groups, rank(groups))]

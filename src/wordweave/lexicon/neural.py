@@ -1,29 +1,89 @@
-"""The aligner's votes, on the pairs where a second opinion is worth most."""
+"""The aligner's votes, where they are worth most: on unsure pairs, and between close candidates."""
 
 import logging
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
 
 from wordweave.alignment import Aligner
+from wordweave.encoders import SentenceEncoder
 from wordweave.lexicon.arrays import Array
 from wordweave.lexicon.evidence import Corpus
+from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.links import CERTAIN, LINK
+from wordweave.lexicon.ranking import VoteRanking, group_maxima
+from wordweave.lexicon.rendering import Renderer
+from wordweave.lexicon.similarity import Embed, Similarity
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import piece_spans
-from wordweave.text import Alignment
+from wordweave.text import Alignment, Sentence
 
 log = logging.getLogger(__name__)
 
 _PAIRS_A_STEP = 50_000
 _ALIGNER_SHARE = 0.6
+_CLOSE = 0.35
+_MAX_WORDS = 4
+_LEAST_FREQUENCY = 5
+_PLACES_A_SAMPLED_PAIR = 250
+_WEIGHT_OF_STATES, _WEIGHT_OF_LABSE = 3.0, 9.0
+_TEXTS_A_BATCH = 400
 
 
-def consult_aligner(corpus: Corpus, stream: Stream, bounds: Array, digests: Array) -> None:
+class NeuralRanking(VoteRanking):
+    """Lets the encoder choose among the close candidates of the more frequent units."""
+
+    def __init__(self, stream: Stream, renderer: Renderer, similarity: Similarity, corpus: Corpus):
+        super().__init__(stream)
+        self._renderer, self._similarity = renderer, similarity
+        self._weight = _WEIGHT_OF_LABSE if corpus.model == "best" else _WEIGHT_OF_STATES
+        # The floor rises with the text, so the number of units above it stays about the same.
+        floor = len(stream.ranks) / (_PLACES_A_SAMPLED_PAIR * corpus.sample)
+        self._floor = max(_LEAST_FREQUENCY, floor)
+
+    def confidences(self, groups: Groups, found: Array, bonuses: Array) -> Array:
+        plain, group = super().confidences(groups, found, bonuses), found["group"]
+        close = plain > _CLOSE * group_maxima(plain, group)
+        close &= (groups.frequencies[group] >= self._floor) & (found["unit_length"] <= _MAX_WORDS)
+        close &= np.bincount(group, close)[group] > 1
+        rivals = found[close]
+        cosines = self._similarity(
+            self._renderer.texts(rivals["unit_start"], rivals["unit_length"]),
+            self._renderer.texts(rivals["start"], rivals["length"]),
+        )
+        # A candidate that was not compared fares as the worst that was.
+        distances = np.zeros(len(found))
+        distances[close] = 1 - cosines
+        distances = np.where(close, distances, group_maxima(distances, group))
+        return super().confidences(groups, found, bonuses - self._weight * distances)
+
+
+def embedder(aligner: Aligner) -> Embed:
+    """LaBSE was trained to give a text's vector. For any other model it is the mean state."""
+    if aligner.model == "best":
+        return SentenceEncoder().embed
+
+    def embed(texts: Sequence[str]) -> Array:
+        sums = [
+            encoded.states[:, -1].sum(axis=0)
+            for at in range(0, len(texts), _TEXTS_A_BATCH)
+            for encoded in aligner.encoder.encode(
+                list(map(Sentence.split, texts[at : at + _TEXTS_A_BATCH]))
+            )
+        ]
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9))
+
+    return embed
+
+
+def consult_aligner(
+    aligner: Aligner, corpus: Corpus, stream: Stream, bounds: Array, digests: Array
+) -> None:
     """Blend the aligner's links into those of the new pairs, within their share of the sample."""
     quota = ceil(corpus.sample * len(bounds) / len(stream.bounds))
     chosen = np.sort(np.argsort(-doubts(stream, bounds), kind="stable")[:quota])
-    aligner, db = Aligner(corpus.model), corpus.store.db
+    db = corpus.store.db
     keys = [(corpus.number, digest, aligner.signature) for digest in digests[chosen].tolist()]
     query = "SELECT links FROM aligned WHERE corpus = ? AND digest = ? AND aligner = ?"
     if missing := [key for key in keys if not db.execute(query, key).fetchone()]:

@@ -16,7 +16,6 @@ _ROOT_LETTERS, _ENDING_LETTERS = 3, 3
 _FULL_LEANING_AT = 2  # bits
 # The weights of a candidate's traits, beside 1 for its votes. All traits are logarithms but one.
 _FAMILY = 0.35
-_EXACTNESS = 0.8
 _COMMONNESS = -0.12
 _OPENING = 0.5
 _EXTRA_LETTER = -0.35
@@ -45,6 +44,13 @@ def positions_in(groups: Array) -> Array:
     return np.arange(len(groups)) - np.repeat(runs, np.diff(runs, append=len(groups)))
 
 
+def group_maxima(values: Array, groups: Array) -> Array:
+    """For each value, the largest of its group, or 0 if that is larger."""
+    maxima = np.zeros(groups.max(initial=0) + 1)
+    np.maximum.at(maxima, groups, values)
+    return maxima[groups]
+
+
 class WordTraits(NamedTuple):
     """For each rank."""
 
@@ -57,7 +63,7 @@ class WordTraits(NamedTuple):
 
 class VoteRanking:
     def __init__(self, stream: Stream) -> None:
-        self._stream, frequencies = stream, stream.frequencies
+        self.stream, frequencies = stream, stream.frequencies
         letters = np.frombuffer("\n".join([*stream.words, ""]).encode("utf-32-le"), "<u4")
         starts = np.append(0, np.flatnonzero(letters == ord("\n")) + 1)
         openings = np.log((stream.openings + 0.5) / (frequencies + 3))
@@ -67,10 +73,13 @@ class VoteRanking:
         self._leanings = np.clip(np.array([1, -1]) * (second - first) / _FULL_LEANING_AT, 0, 1)
 
     def __call__(self, groups: Groups, least: int = 2) -> Ranked:
-        stream = self._stream
-        found = search(stream, groups, _CANDIDATES, linked=True, least=least)
-        leaning = self._leanings[stream.side_of(groups)]
-        return best_first(found, _confidences(found, stream.ranks, self._traits, leaning), least)
+        found = search(self.stream, groups, _CANDIDATES, linked=True, least=least)
+        return best_first(found, self.confidences(groups, found, np.zeros(len(found))), least)
+
+    def confidences(self, groups: Groups, found: Array, bonuses: Array) -> Array:
+        """`bonuses` are added to the logarithms of the scores."""
+        leaning = self._leanings[self.stream.side_of(groups)]
+        return _confidences(found, bonuses, self.stream.ranks, self._traits, leaning)
 
 
 def _entropy(frequencies: Array) -> float:
@@ -80,10 +89,12 @@ def _entropy(frequencies: Array) -> float:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _confidences(found: Array, ranks: Array, traits: WordTraits, leaning: float) -> Array:
-    """The best gets its family's share of the unit's places; the others less, by their scores."""
+def _confidences(
+    found: Array, bonuses: Array, ranks: Array, traits: WordTraits, leaning: float
+) -> Array:
+    """Each gets its family's share of the unit's places, but no more than its score allows."""
     confidences, first = np.empty(len(found)), 0
-    own, form = np.empty(_CANDIDATES), np.empty(_CANDIDATES)
+    scores, form = np.empty(_CANDIDATES), np.empty(_CANDIDATES)
     while first < len(found):
         size = 0
         while first + size < len(found) and found[first + size]["group"] == found[first]["group"]:
@@ -93,32 +104,25 @@ def _confidences(found: Array, ranks: Array, traits: WordTraits, leaning: float)
                 word = ranks[place]
                 letters += traits.letter_starts[word + 1] - traits.letter_starts[word] - 1
                 rarest = min(rarest, traits.frequencies[word])
-            votes = row["votes"] + 1e-6
-            own[size] = (
-                (1 - _FAMILY) * np.log(votes)
-                + _EXACTNESS * (row["unit_length"] == 1) * np.log(row["exact"] / votes + 1e-3)
-                + _COMMONNESS * np.log(max(rarest / row["seen"], 1))
-            )
+            scores[size] = bonuses[first + size] + (1 - _FAMILY) * np.log(row["votes"] + 1e-6)
+            scores[size] += _COMMONNESS * np.log(max(rarest / row["seen"], 1))
             form[size] = _OPENING * traits.openings[ranks[start]] + _EXTRA_LETTER * letters
             size += 1
-        best, support = 0.0, 0.0
+        best = 0
         for k in range(size):
-            votes, exact, lead = 1e-6, 0.0, 0.0
+            row, votes, support, lead = found[first + k], 1e-6, 0.0, 0.0
             for other in range(size):
-                if k == other or _are_inflections(
-                    found[first + k], found[first + other], ranks, traits
-                ):
-                    votes += found[first + other]["votes"]
-                    exact += found[first + other]["exact"]
-                    lead += found[first + other]["votes"] * (form[k] - form[other])
+                kin = found[first + other]
+                if k == other or _are_inflections(row, kin, ranks, traits):
+                    votes, support = votes + kin["votes"], support + kin["support"]
+                    lead += kin["votes"] * (form[k] - form[other])
             # The form only chooses among inflections, so it is measured against theirs.
-            score = np.exp(own[k] + _FAMILY * np.log(votes) + leaning * min(lead / votes, 2))
-            confidences[first + k] = score
-            if score > best:
-                best, support = score, exact
-        support = min(support / (found[first]["voters"] + _DOUBT), 1.0)
-        for k in range(first, first + size):
-            confidences[k] *= support / best
+            scores[k] += _FAMILY * np.log(votes) + leaning * min(lead / votes, 2)
+            confidences[first + k] = min(support / (row["voters"] + _DOUBT), 1.0)
+            best = k if scores[k] > scores[best] else best
+        for k in range(size):
+            scaled = confidences[first + best] * np.exp(scores[k] - scores[best])
+            confidences[first + k] = min(confidences[first + k], scaled)
         first += size
     return confidences
 

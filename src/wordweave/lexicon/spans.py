@@ -6,7 +6,7 @@ from numba import njit
 from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.groups import MARK
 from wordweave.lexicon.links import CERTAIN
-from wordweave.lexicon.units import MAX_UNIT_WORDS
+from wordweave.lexicon.units import MAX_SPAN_WORDS, MAX_UNIT_WORDS
 from wordweave.lexicon.vocabulary import BOUNDARY
 
 PROPOSAL = np.dtype(
@@ -17,16 +17,17 @@ PROPOSAL = np.dtype(
         ("favourite", np.int16),  # 1 for the span that the place prefers
         ("candidate", np.int32),
         ("vote", np.float32),
-        ("exact", np.float32),  # the vote, less the doubt that the span renders just this unit
+        ("support", np.float32),  # how surely the favourite renders just this unit
     ]
 )
-ROOM = (3, 2 * MAX_UNIT_WORDS)
+ROOM = (3, 2 * MAX_SPAN_WORDS)
 """The shape of the working memory that `linked_spans` needs."""
 
-_FILLER = 0.6
-_STRAY = 0.85
-_LOOSE_EDGE = 0.25
-_SHARED = 0.7
+_STRAY = 0.85  # what a span loses by leaving out a word that is surely linked to the unit
+_FILLER = 0.6  # what it keeps by taking in a word that is linked to nothing
+_SHARED = 0.7  # what it loses by also rendering the unit's neighbour
+_LOOSE_EDGE = 0.25  # the support that is left if the unit's first or last word has no link
+_SURE = 0.6  # words that share a partner split its vote, so this much is as good as certain
 _LEAST_SHARE = 0.2
 
 
@@ -49,24 +50,27 @@ def linked_spans(
         return count
 
     # How much the unit claims each word within reach of the anchor.
-    reach = MAX_UNIT_WORDS - 1
+    reach = MAX_SPAN_WORDS - 1
     for k in range(2 * reach + 1):
         room[2, k] = 0
-    vote, low, high = links[place]["trust"] / CERTAIN, anchor, anchor
+    fit, low, high, linked = 1.0, anchor, anchor, 0.0
     for word in range(place, end):
         partner, belief = word + links[word]["offset"], _belief(links[word])
+        linked += min(belief / _SURE, 1) / length
         if partner != word and abs(partner - anchor) <= reach:
             room[2, partner - anchor + reach] = max(room[2, partner - anchor + reach], belief)
             low, high = min(low, partner), max(high, partner)
         else:
-            vote *= 1 - _STRAY * belief
-    vote *= room[2, reach]
-    exactness = _LOOSE_EDGE + (1 - _LOOSE_EDGE) * min(
-        _belief(links[place]), _belief(links[end - 1])
-    )
+            fit *= 1 - _STRAY * belief
+    returned = place <= anchor + links[anchor]["offset"] < end
+    fit *= max(room[2, reach], _belief(links[anchor]) * returned)
+
+    # Whether the span renders all of the unit, and nothing else.
+    edge = min(_belief(links[place]), _belief(links[end - 1]), _SURE) / _SURE
+    whole, alone = linked * (_LOOSE_EDGE + (1 - _LOOSE_EDGE) * edge), 1.0
     for neighbour in (place - 1, end):
         if low <= neighbour + links[neighbour]["offset"] <= high:
-            exactness *= 1 - _SHARED * _belief(links[neighbour])
+            alone *= 1 - _SHARED * min(_belief(links[neighbour]) / _SURE, 1)
 
     # The weight of each edge: all words up to it belong to the translation, and none beyond does.
     most_before, most_after, best = 0, 0, 1.0
@@ -87,14 +91,17 @@ def linked_spans(
             heaviest = max(heaviest * (1 - _STRAY * ours), room[row, extent])
         most_before, most_after, best = most_after, extent, best * heaviest
 
+    trust = links[place]["trust"] / CERTAIN
     for before in range(most_before + 1):
         for after in range(min(most_after, reach - before) + 1):
             share = room[0, before] * room[1, after]
             if share > _LEAST_SHARE * best:
-                span = proposals[count]
+                span, favourite = proposals[count], share > 0.999 * best
                 span["place"], span["start"] = place, anchor - before
-                span["length"], span["favourite"] = before + after + 1, share > 0.999 * best
-                span["vote"], span["exact"] = vote * share, vote * share * exactness
+                span["length"], span["favourite"] = before + after + 1, favourite
+                # A phrase often shares its translation with a function word beside it.
+                span["vote"] = trust * fit * share * (alone if length == 1 else 1)
+                span["support"] = favourite * trust * min(fit * share / _SURE, 1) * whole * alone
                 count += 1
     return count
 
@@ -115,7 +122,7 @@ def every_span(
             length += 1
             span = proposals[count]
             span["place"], span["start"], span["length"] = place, word, length
-            span["vote"] = span["exact"] = span["favourite"] = 1
+            span["vote"] = span["support"] = span["favourite"] = 1
             count += 1
         word += step
     return count

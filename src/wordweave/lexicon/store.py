@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from wordweave.errors import InputError, WordweaveError
@@ -117,7 +117,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """One view of the lexicon, whatever a writer does meanwhile."""
-        with self._transaction("BEGIN"):
+        with self._turn, nullcontext() if self.db.in_transaction else self._transaction("BEGIN"):
             yield
 
     @contextmanager

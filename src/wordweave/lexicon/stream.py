@@ -78,7 +78,8 @@ class Stream:
     def word_parts(self) -> Iterator[Array]:
         """The places of all words, in parts that hold whole words of one side."""
         starts, places = self.word_starts, self.word_places
-        cuts = starts[np.searchsorted(starts, np.arange(0, len(places), _PLACES_A_PART))]
+        step = max(_PLACES_A_PART, len(self.words) // 4)  # each part needs tables of all words
+        cuts = starts[np.searchsorted(starts, np.arange(0, len(places), step))]
         second_side = starts[self.second_side]
         for start, end in pairwise(sorted({*cuts.tolist(), second_side, len(places)})):
             yield places[start:end]

@@ -12,6 +12,9 @@ from wordweave.formats.languages import normal_tag
 from wordweave.text import Span, split_token
 
 MAX_UNIT_WORDS = 8
+"""Of a stored unit."""
+MAX_SPAN_WORDS = 12
+"""Of a translation, and of a unit that is sought in the text."""
 MAX_SIDE_WORDS = 2_000
 
 _HYPHENS = frozenset("-\u2010\u2011\u05be")
@@ -105,6 +108,8 @@ def _token_key(token: str, language: str) -> str:
 
 def query_key(unit: str, language: str) -> str:
     """The key of a unit as somebody typed it: marks around it do not count."""
-    pieces = unit_key(unit, language).split()
+    pieces = unit_key(unit.encode(errors="replace").decode(), language).split()
     words = [number for number, piece in enumerate(pieces) if is_word(piece)]
+    if len(words) > MAX_SPAN_WORDS:
+        raise UsageError(f"A unit has at most {MAX_SPAN_WORDS} words. Look up a part of it.")
     return " ".join(pieces[words[0] : words[-1] + 1]) if words else ""

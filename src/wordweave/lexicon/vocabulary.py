@@ -14,6 +14,7 @@ Numbers: TypeAlias = NDArray[np.int32]
 
 _STEM_LETTERS = 4
 _WORDS_A_STEM = 25
+_TOKENS_REMEMBERED = 2_000_000
 BOUNDARY = 0
 """The spelling, word and stem that stands between two sentences."""
 
@@ -97,5 +98,8 @@ class _Tokens(dict[str, bytes]):
             for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
                 clings = is_word(following) and is_word(piece)
                 packed += self.number(piece, self.side, "" if clings else " ").to_bytes(4, "little")
-        self[token] = packed
+        if len(self) == _TOKENS_REMEMBERED:
+            self.clear()
+        if len(pieces) < 8:  # more, as in a sentence of Chinese, do not recur
+            self[token] = packed
         return packed

@@ -10,9 +10,11 @@ from numba import njit
 
 from wordweave.lexicon.arrays import Array, scratch
 from wordweave.lexicon.linking import WHOLE_LINK, Table, link_pairs, link_weight, tabulate
+from wordweave.lexicon.links import CERTAIN
 from wordweave.lexicon.workers import map_parts
 
 _ROUNDS = 3
+_FIRST_PRIOR = 0.8
 _PAIRS_A_PART = 8_000
 _STEMS_A_PART = 2_000
 _PAIRS_A_STEM = 2_000
@@ -70,14 +72,16 @@ class WordModel(NamedTuple):
         frequencies += self.frequencies
         step = 2 * _PAIRS_A_PART
         parts = [bounds[at : at + step + 1] for at in range(0, len(bounds) - 1, step)]
+        prior = _FIRST_PRIOR
         for _ in range(_ROUNDS):
             table = WordModel(Counts.joined([self.counts, counts]), frequencies).table()
-            counts = _sum(map_parts(partial(_link_part, stems, links, table), parts))
+            counts = _sum(map_parts(partial(_link_part, stems, links, table, prior), parts))
+            prior = (links["trust"][bounds[:-1:2] + 1].mean() / CERTAIN).clip(0.05, 0.95)
         return WordModel(Counts.joined([self.counts, counts]), frequencies)
 
 
-def _link_part(stems: Array, links: Array, table: Table, bounds: Array) -> Counts:
-    link_pairs(stems, bounds, links, table)
+def _link_part(stems: Array, links: Array, table: Table, prior: float, bounds: Array) -> Counts:
+    link_pairs(stems, bounds, links, table, prior)
     return Counts(*_linked_stems(stems, links, bounds[0], bounds[-1])).summed()
 
 

@@ -1,0 +1,43 @@
+"""How alike a unit and a candidate are in meaning. Vectors and cosines are kept for reuse."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from wordweave.lexicon.arrays import Array, StoredArray
+
+Embed: TypeAlias = Callable[[Sequence[str]], Array]
+"""Gives a row of length 1 for each text."""
+
+COSINE = np.dtype([("pair", "<u8"), ("cosine", "<f4")])
+_MAX_VECTORS = 200_000
+
+
+class Similarity:
+    def __init__(self, embed: Embed, stored: StoredArray) -> None:
+        self._embed, self._stored = embed, stored
+        self._cosines: dict[int, float] = dict(stored.read().tolist())
+        self._vectors: dict[str, Array] = {}
+
+    def __call__(self, units: list[str], translations: list[str]) -> Array:
+        pairs = list(zip(units, translations, strict=True))
+        keys = [xxh3_64_intdigest("\t".join(pair).encode()) for pair in pairs]
+        new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self._cosines}
+        if new:
+            left, right = (self._vectors_of(texts) for texts in zip(*new.values(), strict=True))
+            self._cosines.update(zip(new, (left * right).sum(axis=1).tolist(), strict=True))
+        return np.array([self._cosines[key] for key in keys])
+
+    def save(self) -> None:
+        """A later addition will ask for most of these again."""
+        self._stored.write(np.array(list(self._cosines.items()), COSINE))
+
+    def _vectors_of(self, texts: Sequence[str]) -> Array:
+        if len(self._vectors) > _MAX_VECTORS:
+            self._vectors = {}
+        vectors = self._vectors  # another thread may replace it meanwhile
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors.update(zip(new, self._embed(new).astype(np.float16), strict=True))
+        return np.array([vectors[text] for text in texts], np.float32)
