@@ -1,23 +1,27 @@
-"""Train the heads that ship with wordweave, in about twenty minutes on two cores.
+"""Train the heads that ship with wordweave. It takes 15 minutes on two cores, and 12 GB.
 
-Both learn from the en-cs and ja-en gold. `fast` also learns from `best`, on FLORES in six
-languages. The XL-WA development sets only help to choose the threshold. No test set is read.
+Two teachers learn from the en-cs and ja-en gold, on more of LaBSE's layers than `best` runs. They
+label FLORES in five other languages, and both presets learn from the gold and from those labels.
+The XL-WA development sets are only scored. No test set is read.
 """
 
 import argparse
+import multiprocessing
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
+from distortions import distort
 
-from wordweave import Aligner, read_pairs
+from wordweave import read_pairs
 from wordweave.alignment import score
 from wordweave.alignment.head import SHIPPED, Description
 from wordweave.alignment.learning.examples import Example, joined, spoiled
 from wordweave.alignment.learning.fitting import (
+    EncodedExample,
     Recipe,
-    find_centre,
+    encode_examples,
     fit,
     fit_pair_score,
     predict,
@@ -27,87 +31,152 @@ from wordweave.alignment.learning.network import Network
 from wordweave.alignment.learning.storing import save_head
 from wordweave.encoders import Checkpoint, Encoder
 from wordweave.formats import read_gold
+from wordweave.text import Sentence
 
-LAYERS = [0, 2, 4, 6]
-RECIPE = Recipe(epochs=5, rate=6e-3, meaning_rate=3e-4)
-HELD_BACK = 100
-TAUGHT_PAIRS = 400
+LAYERS, TEACHER_LAYERS = [0, 2, 4, 6], [0, 4, 6, 8]
+RECIPE = Recipe(epochs=2, rate=6e-3, meaning_rate=1e-4)
+DISTORTIONS = 2
+"""Each example is seen in this many forms in each epoch."""
+MAX_WORDS, HELD_BACK = 60, 100
+TAUGHT_LANGUAGES, TAUGHT_PAIRS = ["de", "hi", "ro", "ru", "tr"], 500
+THRESHOLD = 0.4
+"""Unseen languages near English (XL-WA) do best at 0.5, and a far one (Japanese, when it is left
+out of training) at 0.3."""
 CREDIT = (
-    "Czech-English manual word alignments (Mareček 2008, CC BY-SA 4.0) and the alignments of the "
-    "Kyoto Free Translation Task (Neubig 2011, CC BY-SA 3.0)"
+    "Czech-English manual word alignments (Mareček 2008, CC BY-SA 4.0), the alignments of the "
+    "Kyoto Free Translation Task (Neubig 2011, CC BY-SA), and model-labelled links for FLORES "
+    "devtest (CC BY-SA 4.0)"
 )
-TAUGHT_CREDIT = ", and FLORES devtest (CC BY-SA 4.0), model-labelled by the head of best"
 
 
 def split_gold(path):
     gold = [pair for pair in read_gold(path) if not pair.stray_links()]
     Random(0).shuffle(gold)
-    return gold[HELD_BACK:], gold[:HELD_BACK]
+    examples = map(Example.of, gold[HELD_BACK:])
+    return [each for each in examples if max(each.labels.shape) <= MAX_WORDS], gold[:HELD_BACK]
 
 
-def taught_examples(data):
-    """Other sentences in each language, labelled with the probabilities of `best`."""
-    teacher, examples = Aligner("best"), []
-    for path in sorted((data / "mt-test").glob("*.tsv.xz")):
-        pairs = Random(path.name).sample(list(read_pairs(path)), TAUGHT_PAIRS)
-        examples += [
-            Example(each.source.words, each.target.words, each.probabilities)
-            for each in teacher.align_many(pairs)
-        ]
-    return examples
+def unlabelled_examples(data):
+    for language in TAUGHT_LANGUAGES:
+        pairs = list(read_pairs(data / "mt-test" / f"en-{language}.tsv.xz"))
+        for pair in Random(language).sample(pairs, TAUGHT_PAIRS):
+            source, target = (Sentence.split(side).words for side in pair)
+            yield Example(source, target, np.zeros((len(source), len(target)), np.float32))
 
 
-def choose_threshold(network, encoder, development):
-    """The threshold with the lowest mean AER over the development sets."""
-    thresholds, rates = np.arange(0.25, 0.61, 0.05).round(2), []
+def with_states(examples, change):
+    for source, target, labels in examples:
+        yield EncodedExample(
+            *(side._replace(states=change(side.states)) for side in (source, target)), labels
+        )
+
+
+class Store:
+    """Examples as one preset encodes them, kept in half precision."""
+
+    def __init__(self, preset, layers):
+        self.encoder = Encoder(Checkpoint.find(preset), layers, "int8")
+
+    def encode(self, examples):
+        return list(with_states(encode_examples(self.encoder, examples), np.float16))
+
+    def read(self, examples, layers):
+        places = [self.encoder.layers.index(layer) for layer in layers]
+        return with_states(examples, lambda states: states[:, places].astype(np.float32))
+
+
+def train_together(jobs):
+    """A network for each (store, layers, examples, recipe), each on a core of its own."""
+
+    def work(seed, network, store, layers, examples, recipe):
+        torch.manual_seed(seed)
+        random, forms = np.random.default_rng(seed), store.read(examples * DISTORTIONS, layers)
+        fit(network, prepare(network, (distort(each, random) for each in forms)), recipe)
+
+    networks, processes = [], []
+    for seed, (store, layers, *rest) in enumerate(jobs):
+        channels = store.encoder.checkpoint.config["hidden_size"]
+        networks.append(Network(len(layers), channels).share_memory())
+        arguments = seed, networks[-1], store, layers, *rest
+        processes.append(multiprocessing.get_context("fork").Process(target=work, args=arguments))
+        processes[-1].start()
+    for process in processes:
+        process.join()
+        assert process.exitcode == 0
+    return [network.eval() for network in networks]
+
+
+def teach(teachers, store, unlabelled, encoded):
+    """The teachers' belief, made more decided: they are timid in languages that they never saw."""
+    examples = store.read(encoded, TEACHER_LAYERS)
+    for example, states, lesson in zip(
+        unlabelled, encoded, prepare(teachers[0], examples), strict=True
+    ):
+        reading, blind = (predict(teacher, lesson).numpy() for teacher in teachers)
+        belief = (reading + 2 * blind) / 3
+        labels = belief**2 / (belief**2 + (0.6 * (1 - belief)) ** 2)
+        example.labels[np.ix_(states.source.numbers, states.target.numbers)] = labels
+        states.labels[:] = labels
+
+
+def ship(preset, network, held_back, development):
+    encoder = Encoder(checkpoint := Checkpoint.find(preset), LAYERS, "int8")
+
+    def lessons(examples):
+        return prepare(network, encode_examples(encoder, list(examples)))
+
     for name, gold in development.items():
-        lessons = prepare(network, encoder, list(map(Example.of, gold)))
-        matrices = [predict(network, lesson).numpy() for lesson in lessons]
-        links = ([map(tuple, np.argwhere(m > least)) for m in matrices] for least in thresholds)
-        rates.append([score(gold, predicted).aer for predicted in links])
-        print(f"{name:>16}", np.round(rates[-1], 1))
-    print(f"{'mean':>16}", np.mean(rates, axis=0).round(2), "at", thresholds, flush=True)
-    return float(thresholds[np.mean(rates, axis=0).argmin()])
-
-
-def train(preset, data):
-    torch.manual_seed(0)
-    random, checkpoint = Random(0), Checkpoint.find(preset)
-    encoder = Encoder(checkpoint, LAYERS, "int8")
-    network = Network(len(LAYERS), checkpoint.config["hidden_size"])
-    splits = {name: split_gold(data / "gold" / f"{name}.tsv") for name in ("en-cs", "ja-en")}
-    czech, japanese = (list(map(Example.of, gold)) for gold, _ in splits.values())
-    taught = taught_examples(data) if preset == "fast" else []
-
-    # Japanese counts twice: it is the only gold whose word order is far from English.
-    mixed = czech + 2 * japanese + taught
-    others = czech + taught + joined(mixed, 120, random) + spoiled(mixed, 450, random)
-    find_centre(network, encoder, mixed)
-    fit(
-        network, prepare(network, encoder, others) + 2 * prepare(network, encoder, japanese), RECIPE
-    )
-
-    development = {name: held_back for name, (_, held_back) in splits.items()}
-    good = [Example.of(pair) for gold in development.values() for pair in gold]
-    development |= {path.stem: read_gold(path) for path in sorted(data.glob("gold/xlwa-dev*"))}
-    kinds = (prepare(network, encoder, kind) for kind in (good, spoiled(good, 300, random)))
+        matrices = [predict(network, lesson).numpy() for lesson in lessons(map(Example.of, gold))]
+        links = (map(tuple, np.argwhere(matrix > THRESHOLD)) for matrix in matrices)
+        print(f"{preset}, {name}: {score(gold, links)}", flush=True)
+    good = list(map(Example.of, held_back))
     description = Description(
         encoder=checkpoint.name,
         revision=checkpoint.revision,
         fingerprint=checkpoint.fingerprint,
         layers=LAYERS,
-        threshold=choose_threshold(network, encoder, development),
-        score_weights=fit_pair_score(network, *kinds),
-        trained_on=CREDIT + (TAUGHT_CREDIT if taught else ""),
+        threshold=THRESHOLD,
+        score_weights=fit_pair_score(
+            network, lessons(good), lessons(spoiled(good, 300, Random(0)))
+        ),
+        trained_on=CREDIT,
     )
     (SHIPPED / preset).mkdir(parents=True, exist_ok=True)
     save_head(network, description, SHIPPED / preset)
 
 
+def main(data):
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    czech, czech_back = split_gold(data / "gold" / "en-cs.tsv")
+    japanese, japanese_back = split_gold(data / "gold" / "ja-en.tsv")
+    unlabelled = list(unlabelled_examples(data))
+    best, fast = Store("best", sorted({*LAYERS, *TEACHER_LAYERS})), Store("fast", LAYERS)
+
+    best_gold = best.encode(czech + japanese)
+    # Czech and Japanese lack articles and drop pronouns, so a teacher that reads word states
+    # learns that those have no partner. The second teacher is blind to what words mean.
+    recipes = [RECIPE._replace(meaning_rate=rate) for rate in (3e-4, 0)]
+    teachers = train_together([(best, TEACHER_LAYERS, best_gold, recipe) for recipe in recipes])
+    best_taught = best.encode(unlabelled)
+    teach(teachers, best, unlabelled, best_taught)
+
+    # Only a few are spoiled: more would make the head take hard languages for non-translations.
+    everything, random = czech + japanese + unlabelled, Random(0)
+    extras = joined(everything, 100, random) + spoiled(everything, 150, random)
+    students = train_together(
+        [
+            (best, LAYERS, best_gold + best_taught + best.encode(extras), RECIPE),
+            (fast, LAYERS, fast.encode(everything + extras), RECIPE),
+        ]
+    )
+    development = {"en-cs": czech_back, "ja-en": japanese_back}
+    development |= {path.stem: read_gold(path) for path in sorted(data.glob("gold/xlwa-dev*"))}
+    for preset, network in zip(("best", "fast"), students, strict=True):
+        ship(preset, network, czech_back + japanese_back, development)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds gold/ and mt-test/")
-    parser.add_argument("presets", nargs="*", default=["best", "fast"])
-    options = parser.parse_args()
-    for preset in options.presets:
-        train(preset, options.data)
+    main(parser.parse_args().data)

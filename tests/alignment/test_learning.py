@@ -9,7 +9,7 @@ from wordweave.alignment.head import SHIPPED, head_inputs
 from wordweave.alignment.learning import train
 from wordweave.alignment.learning.evidence import Evidence
 from wordweave.alignment.learning.examples import Example, joined, spoiled
-from wordweave.alignment.learning.fitting import _padded, predict, prepare
+from wordweave.alignment.learning.fitting import _padded, encode_examples, predict, prepare
 from wordweave.alignment.learning.network import Network
 from wordweave.alignment.learning.storing import load_weights
 from wordweave.errors import InputError, UsageError
@@ -44,7 +44,7 @@ def test_the_shipped_graph_is_the_network(aligner, network):
 
 
 def test_padding_changes_nothing(aligner, network):
-    lessons = prepare(network, aligner.encoder, list(map(Example.of, toy_gold(6))))
+    lessons = prepare(network, encode_examples(aligner.encoder, list(map(Example.of, toy_gold(6)))))
     batch = Evidence(*map(_padded, list(zip(*lessons, strict=True))[:3]))
     for lesson, padded in zip(lessons, network.weigh(batch)[-1].sigmoid().detach(), strict=True):
         rows, columns = lesson.labels.shape

@@ -17,6 +17,13 @@ def test_rates_come_from_counts_summed_over_all_pairs():
     assert result.f1 == pytest.approx(2 * 75 * 40 / 115)
 
 
+def test_blank_last_lines_change_nothing():
+    blank, predicted = GoldPair(None, None, frozenset(), frozenset()), [[(0, 0)], []]
+    assert (
+        score([*GOLD, blank], predicted) == score(GOLD, predicted) == score(GOLD, [*predicted, []])
+    )
+
+
 def test_no_prediction_is_all_error():
     result = score(GOLD, [[], []])
     assert (result.aer, result.f1) == (100, 0)

@@ -66,7 +66,9 @@ def test_a_named_base_settles_a_doubtful_file(read):
     assert read("1-2\n", 0) == [({(1, 2)}, set())]
 
 
-@pytest.mark.parametrize("text", ["0-0\n0-x\n", "a\tb\t0-0\na\tb\n", "1 1 1\n1 1\n"])
+@pytest.mark.parametrize(
+    "text", ["0-0\n0-x\n", "a\tb\t0-0\na\tb\n", "1 1 1\n1 1\n", "a\tb\t0-0\tnote\na\tb\t0-0\t0-1\n"]
+)
 def test_a_bad_line_is_named(read, text):
     with pytest.raises(InputError, match="line 2"):
         read(text)

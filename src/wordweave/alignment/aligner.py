@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import lru_cache
+from concurrent.futures import Executor
 from typing import get_args
 
 import numpy as np
@@ -16,10 +15,9 @@ from wordweave.alignment.methods import (
     pointwise_mutual_information,
 )
 from wordweave.alignment.pair_score import pair_score
-from wordweave.alignment.stream import map_chunks
+from wordweave.alignment.stream import map_chunks, workers
 from wordweave.alignment.tiles import decide_in_tiles
 from wordweave.encoders import Checkpoint, Device, Encoded, Encoder, Precision
-from wordweave.encoders.runtimes import core_count
 from wordweave.errors import InputError, ModelError, UsageError
 from wordweave.text import (
     Alignment,
@@ -96,11 +94,11 @@ class Aligner:
 
     def align(self, source: Side, target: Side) -> Alignment:
         """Align one pair. A side is raw text, or a list of tokens to be used as given."""
-        return self._align_chunk([(source, target)], _pool(os.getpid()))[0]
+        return self._align_chunk([(source, target)], workers())[0]
 
     def align_many(self, pairs: Iterable[tuple[Side, Side]]) -> Iterator[Alignment]:
         """Align a stream of any length: lazily, in batches, on all cores, and in order."""
-        return map_chunks(self._align_chunk, pairs, _pool(os.getpid()))
+        return map_chunks(self._align_chunk, pairs)
 
     def explain(self, source: Side, target: Side) -> Explanation:
         """Align one pair, and give the matrices behind its links."""
@@ -110,7 +108,7 @@ class Aligner:
             raise InputError(
                 f"Matrices are drawn for at most {MAX_EXPLAINED_WORDS:,} words a side."
             )
-        left, right = self.encoder.encode(sentences, _pool(os.getpid()))
+        left, right = self.encoder.encode(sentences, workers())
         cosine, pmi = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         if left.words and right.words:
             similarity, cells = Similarity.between(left, right), np.ix_(left.numbers, right.numbers)
@@ -150,12 +148,6 @@ class Aligner:
 
     def _apply_rule(self, source: Encoded, target: Encoded) -> Matrix:
         return FIXED_METHODS[self.method](Similarity.between(source, target)).astype(np.float32)
-
-
-@lru_cache(maxsize=1)
-def _pool(process: int) -> Executor:
-    """One thread for each core. Threads do not survive a fork, so each process makes its own."""
-    return ThreadPoolExecutor(core_count(), "wordweave")
 
 
 def _split(side: Side) -> Sentence:

@@ -51,11 +51,13 @@ class Score:
 def score(gold: Sequence[GoldPair], predicted: Iterable[Collection[Indices]]) -> Score:
     """Compare each pair's predicted links with its gold links."""
     guesses = [frozenset(links) for links in predicted]
-    if len(guesses) != len(gold):
+    shared = min(len(guesses), len(gold))
+    if any(guesses[shared:]) or any(map(any, gold[shared:])):  # blank last lines are no pairs
         raise InputError(
             f"There are predictions for {len(guesses):,} pairs but gold links for {len(gold):,}. "
             "Both need one line for each pair."
         )
+    gold, guesses = gold[:shared], guesses[:shared]
     if not any(pair.sure for pair in gold):
         raise InputError("The gold has no sure link, so there is nothing to score against.")
     if stray := sum(len(pair.stray_links()) for pair in gold):

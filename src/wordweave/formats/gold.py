@@ -45,7 +45,8 @@ def read_gold(
 def _parse_line(line: str, place: str) -> GoldPair:
     cells = line.split("\t")
     has_text = len(cells) >= 2 and not all(map(_LINK.fullmatch, line.split()))
-    if has_text and (len(cells) < 3 or any(map(str.strip, cells[3:]))):
+    # Further columns may hold notes, but more links there would be lost.
+    if has_text and (len(cells) < 3 or any(map(_LINK.match, cells[3:]))):
         raise InputError(
             f"{place}: expected source, target and links, but found {len(cells)} columns."
         )

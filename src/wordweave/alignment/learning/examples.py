@@ -67,10 +67,10 @@ def spoiled(examples: Sequence[Example], count: int, random: Random) -> list[Exa
     return spoils
 
 
-def as_written(tokens: Sequence[str], random: Random) -> Sentence:
-    """Half of the time, marks cling to the word before them, as they do in raw text."""
+def as_written(tokens: Sequence[str]) -> Sentence:
+    """In half of all sentences, marks cling to the word before them, as they do in raw text."""
     sentence = Sentence.split(tokens)
-    if random.random() < 0.5:
+    if len(sentence.text) % 2:
         return sentence
     spaced = (not (is_punctuation(token) and token in ".,;:!?)") for token in tokens[1:])
     return replace(sentence, token_numbers=tuple(accumulate(spaced, initial=0)))

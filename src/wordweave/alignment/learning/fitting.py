@@ -1,7 +1,6 @@
 """Fitting a network to examples. The encoder stays frozen, so each example is encoded once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -16,9 +15,9 @@ from wordweave.alignment.learning.evidence import Evidence
 from wordweave.alignment.learning.examples import POSSIBLE, Example, as_written
 from wordweave.alignment.learning.network import Network
 from wordweave.alignment.pair_score import coverage
+from wordweave.alignment.stream import map_chunks
 from wordweave.encoders import Encoded, Encoder
-from wordweave.encoders.runtimes import core_count
-from wordweave.text import Sentence, Tile
+from wordweave.text import Matrix, Sentence, Tile
 
 Progress: TypeAlias = Callable[[Sequence[list["Lesson"]]], Iterable[list["Lesson"]]]
 
@@ -32,6 +31,12 @@ class Recipe(NamedTuple):
     rate: float
     meaning_rate: float
     """For the weights that read a word's state. They tie a head to its training languages."""
+
+
+class EncodedExample(NamedTuple):
+    source: Encoded
+    target: Encoded
+    labels: Matrix
 
 
 class Lesson(NamedTuple):
@@ -50,25 +55,25 @@ def find_centre(network: Network, encoder: Encoder, examples: Sequence[Example])
     network.witness.centre.copy_(torch.from_numpy(states.mean(axis=0)))
 
 
-def prepare(network: Network, encoder: Encoder, examples: Sequence[Example]) -> list[Lesson]:
-    def lesson(example: Example, left: Encoded, right: Encoded) -> Lesson:
-        inputs = map(torch.from_numpy, head_inputs(left, right).values())
-        cells, source, target = (part.half() for part in network.witness(*inputs))
-        labels = example.labels[np.ix_(left.numbers, right.numbers)]
-        return Lesson(cells, source, target, torch.from_numpy(labels))
-
-    def prepare_some(start: int) -> list[Lesson]:
-        some, random = examples[start : start + 32], Random(start)
-        encoded = encoder.encode([as_written(side, random) for each in some for side in each[:2]])
-        pairs = zip(some, encoded[::2], encoded[1::2], strict=True)
+def encode_examples(encoder: Encoder, examples: Sequence[Example]) -> Iterator[EncodedExample]:
+    def encode(some: list[Example]) -> list[EncodedExample]:
+        sides = encoder.encode([as_written(side) for each in some for side in each[:2]])
         return [
-            lesson(each, left, right) for each, left, right in pairs if left.words and right.words
+            EncodedExample(left, right, each.labels[np.ix_(left.numbers, right.numbers)])
+            for each, left, right in zip(some, sides[::2], sides[1::2], strict=True)
+            if left.words and right.words
         ]
 
-    with ThreadPoolExecutor(core_count(), initializer=torch.set_num_threads, initargs=(1,)) as pool:
-        return [
-            each for some in pool.map(prepare_some, range(0, len(examples), 32)) for each in some
-        ]
+    return map_chunks(encode, examples)
+
+
+def prepare(network: Network, examples: Iterable[EncodedExample]) -> list[Lesson]:
+    lessons = []
+    for source, target, labels in examples:
+        inputs = map(torch.from_numpy, head_inputs(source, target).values())
+        cells, left, right = (part.half() for part in network.witness(*inputs))
+        lessons.append(Lesson(cells, left, right, torch.from_numpy(labels)))
+    return lessons
 
 
 def fit(

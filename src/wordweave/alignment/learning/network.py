@@ -37,6 +37,7 @@ class WordReader(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.meaning = nn.Linear(channels, _WORD_CHANNELS, bias=False)
+        nn.init.zeros_(self.meaning.weight)
         self.facts = nn.Linear(WORD_FACTS, _WORD_CHANNELS, bias=False)
         self.traits = nn.Linear(_WORD_CHANNELS, _TRAITS)
         self.keys = nn.Linear(_WORD_CHANNELS, 2 * len(_FIRST_REACHES) * _KEY_CHANNELS)

@@ -16,6 +16,7 @@ from wordweave.alignment.learning.examples import Example, joined, spoiled
 from wordweave.alignment.learning.fitting import (
     Progress,
     Recipe,
+    encode_examples,
     find_centre,
     fit,
     fit_pair_score,
@@ -24,7 +25,7 @@ from wordweave.alignment.learning.fitting import (
 from wordweave.alignment.learning.network import Network
 from wordweave.alignment.learning.storing import load_weights, save_head
 from wordweave.alignment.scoring import Score, score
-from wordweave.encoders import Device, Encoder, Precision
+from wordweave.encoders import PRESETS, Device, Encoder, Precision
 from wordweave.errors import InputError, UsageError
 from wordweave.text import GoldPair
 from wordweave.text.alignment import pharaoh
@@ -85,18 +86,21 @@ def train(
         random, examples = Random(0), list(map(Example.of, kept))
         network = _starting_network(head, encoder, examples)
         extras = joined(examples, len(kept) // 30, random) + spoiled(
-            examples, len(kept) // 8, random
+            examples, len(kept) // 30, random
         )
         epochs = min(max(_PAIRS_SEEN // len(kept), 3), 30)
         fit(
             network,
-            prepare(network, encoder, examples + extras),
+            prepare(network, encode_examples(encoder, examples + extras)),
             Recipe(epochs, 4e-3, 1e-3),
             progress,
         )
 
         good = list(map(Example.of, held_back))
-        kinds = (prepare(network, encoder, kind) for kind in (good, spoiled(good, 90, random)))
+        kinds = (
+            prepare(network, encode_examples(encoder, kind))
+            for kind in (good, spoiled(good, 90, random))
+        )
         basis = head or Head.find("best")
         assert basis is not None
         description = Description(
@@ -116,6 +120,10 @@ def train(
 
 
 def _check_folder(folder: Path, model: str) -> None:
+    if str(folder) in PRESETS:
+        raise UsageError(
+            f"--model {folder} would mean the preset. Choose another name for the head."
+        )
     if folder.exists() and Path(model).exists() and folder.samefile(model):
         raise UsageError(f"The output {folder} is also the model. Choose another name.")
     if folder.is_file() or (any(folder.glob("[!.]*")) and not (folder / DESCRIPTION_FILE).exists()):
@@ -176,7 +184,7 @@ def _starting_network(head: Head | None, encoder: Encoder, examples: Sequence[Ex
     # How links hang together holds for any encoder. Only what reads the states starts afresh.
     own = {
         "witness.centre": network.witness.centre,
-        "reader.meaning.weight": network.reader.meaning.weight / 10,
+        "reader.meaning.weight": network.reader.meaning.weight,
     }
     network.load_state_dict(load_weights(SHIPPED / "best") | own)
     find_centre(network, encoder, examples)
