@@ -64,13 +64,13 @@ def test_check_shows_folds_beside_those_of_p_alone(lexicon):
     assert f"{result.folds[0]:.2f}" in etree.fromstring(result.plot()).itertext()
 
 
-@pytest.mark.parametrize("model", ["fast", "best"])
-def test_the_encoder_decides_between_close_candidates(lexicon, planted, model):
+@pytest.mark.parametrize("unit", ["dog", "the dog"])
+def test_the_encoder_decides_between_close_candidates(lexicon, planted, unit):
     pairs = [
-        (f"{source} dog", f"{target} {'Hund' if number % 5 < 2 else 'Wetter'}")
+        (f"{source} {unit}", f"{target} {'Hund' if number % 5 < 2 else 'Wetter'}")
         for number, (source, target) in enumerate(planted.pairs(60))
     ]
     lexicon.add(pairs, ("en", "de"))
-    assert [entry.translation for entry in lexicon.lookup("dog")[:2]] == ["Wetter", "Hund"]
-    lexicon.rebuild(method="neural", model=model, sample=1)
-    assert [entry.translation for entry in lexicon.lookup("dog")[:2]] == ["Hund", "Wetter"]
+    assert [entry.translation for entry in lexicon.lookup(unit)[:2]] == ["Wetter", "Hund"]
+    lexicon.rebuild(method="neural", sample=1)
+    assert [entry.translation for entry in lexicon.lookup(unit)[:2]] == ["Hund", "Wetter"]

@@ -69,7 +69,7 @@ class Check:
                 )
                 if not number:
                     parts.append(_label(f"fold {fold + 1}", middle, height(0) + 17, "muted"))
-        samples["noise below"] = element("line", x1=-12, x2=12, **dashed)
+        samples["the line of noise"] = element("line", x1=-12, x2=12, **dashed)
         parts.append(legend(height(0) + 44, samples)[0])
         return document(_WIDTH, height(0) + 46, title, parts)
 

@@ -15,7 +15,7 @@ from wordweave.lexicon.mcopsa import PaperRanking
 from wordweave.lexicon.pages import packed
 from wordweave.lexicon.ranking import Ranked, VoteRanking
 from wordweave.lexicon.rendering import Renderer
-from wordweave.lexicon.similarity import COSINE, Similarity
+from wordweave.lexicon.similarity import Similarity
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
 from wordweave.lexicon.word_model import WordModel
@@ -92,24 +92,24 @@ def _ranking(
     derived: Derived, stream: Stream, renderer: Renderer, bounds: Array
 ) -> Iterator[Ranking]:
     """The corpus's ranking. Only a method that needs a model loads one."""
-    corpus, cosines = derived.corpus, derived.array("cosines", COSINE)
+    corpus = derived.corpus
     if corpus.method == "statistical":
         yield VoteRanking(stream)
-        return
-    if corpus.method == "mcopsa":
+    elif corpus.method == "mcopsa":
         from wordweave.encoders import SentenceEncoder
 
-        similarity = Similarity(SentenceEncoder().embed, cosines)
+        similarity = Similarity(SentenceEncoder().embed, derived, "LaBSE")
         yield PaperRanking(stream, renderer, similarity)
+        similarity.save()
     else:
         from wordweave.alignment import Aligner
-        from wordweave.lexicon.neural import NeuralRanking, consult_aligner, embedder
+        from wordweave.lexicon.neural import NeuralRanking, consult_aligner
 
         aligner, digests = Aligner(corpus.model), derived.digests.read()[-(len(bounds) // 2) :]
         consult_aligner(aligner, corpus, stream, bounds, digests)
-        similarity = Similarity(embedder(aligner), cosines)
-        yield NeuralRanking(stream, renderer, similarity, corpus)
-    similarity.save()
+        yield (ranking := NeuralRanking(stream, renderer, aligner, derived))
+        for similarity, _ in ranking.judges:
+            similarity.save()
 
 
 def _pages(

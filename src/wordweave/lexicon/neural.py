@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -9,12 +11,13 @@ import numpy as np
 from wordweave.alignment import Aligner
 from wordweave.encoders import SentenceEncoder
 from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.evidence import Corpus
 from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.links import CERTAIN, LINK
 from wordweave.lexicon.ranking import VoteRanking, group_maxima
 from wordweave.lexicon.rendering import Renderer
-from wordweave.lexicon.similarity import Embed, Similarity
+from wordweave.lexicon.similarity import Similarity
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import piece_spans
 from wordweave.text import Alignment, Sentence
@@ -25,7 +28,7 @@ _PAIRS_A_STEP = 50_000
 _ALIGNER_SHARE = 0.6
 _CLOSE = 0.35
 _MAX_WORDS = 4
-_LEAST_FREQUENCY = 5
+_LEAST_FREQUENCY = 8
 _PLACES_A_SAMPLED_PAIR = 250
 _WEIGHT_OF_STATES, _WEIGHT_OF_LABSE = 3.0, 9.0
 _TEXTS_A_BATCH = 400
@@ -34,10 +37,14 @@ _TEXTS_A_BATCH = 400
 class NeuralRanking(VoteRanking):
     """Lets the encoder choose among the close candidates of the more frequent units."""
 
-    def __init__(self, stream: Stream, renderer: Renderer, similarity: Similarity, corpus: Corpus):
+    def __init__(self, stream: Stream, renderer: Renderer, aligner: Aligner, derived: Derived):
         super().__init__(stream)
-        self._renderer, self._similarity = renderer, similarity
-        self._weight = _WEIGHT_OF_LABSE if corpus.model == "best" else _WEIGHT_OF_STATES
+        self._renderer, corpus = renderer, derived.corpus
+        # LaBSE's own vectors tell the most. Phrases are many, so they may go to the faster model.
+        self.judges = [(Similarity(SentenceEncoder().embed, derived, "LaBSE"), _WEIGHT_OF_LABSE)]
+        if aligner.model != "best":
+            states = Similarity(partial(_mean_states, aligner), derived, "states")
+            self.judges.append((states, _WEIGHT_OF_STATES))
         # The floor rises with the text, so the number of units above it stays about the same.
         floor = len(stream.ranks) / (_PLACES_A_SAMPLED_PAIR * corpus.sample)
         self._floor = max(_LEAST_FREQUENCY, floor)
@@ -47,34 +54,23 @@ class NeuralRanking(VoteRanking):
         close = plain > _CLOSE * group_maxima(plain, group)
         close &= (groups.frequencies[group] >= self._floor) & (found["unit_length"] <= _MAX_WORDS)
         close &= np.bincount(group, close)[group] > 1
-        rivals = found[close]
-        cosines = self._similarity(
-            self._renderer.texts(rivals["unit_start"], rivals["unit_length"]),
-            self._renderer.texts(rivals["start"], rivals["length"]),
-        )
+        distances, is_phrase = np.zeros(len(found)), found["unit_length"] > 1
+        for rows, judge in ((close & ~is_phrase, 0), (close & is_phrase, -1)):
+            (similarity, weight), rivals = self.judges[judge], found[rows]
+            units = self._renderer.texts(rivals["unit_start"], rivals["unit_length"])
+            translations = self._renderer.texts(rivals["start"], rivals["length"])
+            distances[rows] = weight * (1 - similarity(units, translations))
         # A candidate that was not compared fares as the worst that was.
-        distances = np.zeros(len(found))
-        distances[close] = 1 - cosines
         distances = np.where(close, distances, group_maxima(distances, group))
-        return super().confidences(groups, found, bonuses - self._weight * distances)
+        return super().confidences(groups, found, bonuses - distances)
 
 
-def embedder(aligner: Aligner) -> Embed:
-    """LaBSE was trained to give a text's vector. For any other model it is the mean state."""
-    if aligner.model == "best":
-        return SentenceEncoder().embed
-
-    def embed(texts: Sequence[str]) -> Array:
-        sums = [
-            encoded.states[:, -1].sum(axis=0)
-            for at in range(0, len(texts), _TEXTS_A_BATCH)
-            for encoded in aligner.encoder.encode(
-                list(map(Sentence.split, texts[at : at + _TEXTS_A_BATCH]))
-            )
-        ]
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9))
-
-    return embed
+def _mean_states(aligner: Aligner, texts: Sequence[str]) -> Array:
+    sentences = list(map(Sentence.split, texts))
+    batches = (sentences[at : at + _TEXTS_A_BATCH] for at in range(0, len(texts), _TEXTS_A_BATCH))
+    encoded = chain.from_iterable(map(aligner.encoder.encode, batches))
+    sums = np.array([text.states[:, -1].sum(axis=0) for text in encoded])
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9))
 
 
 def consult_aligner(

@@ -6,19 +6,20 @@ from typing import TypeAlias
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from wordweave.lexicon.arrays import Array, StoredArray
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.derived import Derived
 
 Embed: TypeAlias = Callable[[Sequence[str]], Array]
 """Gives a row of length 1 for each text."""
 
-COSINE = np.dtype([("pair", "<u8"), ("cosine", "<f4")])
+_COSINE = np.dtype([("pair", "<u8"), ("cosine", "<f4")])
 _MAX_VECTORS = 200_000
 
 
 class Similarity:
-    def __init__(self, embed: Embed, stored: StoredArray) -> None:
-        self._embed, self._stored = embed, stored
-        self._cosines: dict[int, float] = dict(stored.read().tolist())
+    def __init__(self, embed: Embed, derived: Derived, name: str) -> None:
+        self._embed, self._stored = embed, derived.array(f"cosines of {name}", _COSINE)
+        self._cosines: dict[int, float] = dict(self._stored.read().tolist())
         self._vectors: dict[str, Array] = {}
 
     def __call__(self, units: list[str], translations: list[str]) -> Array:
@@ -32,7 +33,7 @@ class Similarity:
 
     def save(self) -> None:
         """A later addition will ask for most of these again."""
-        self._stored.write(np.array(list(self._cosines.items()), COSINE))
+        self._stored.write(np.array(list(self._cosines.items()), _COSINE))
 
     def _vectors_of(self, texts: Sequence[str]) -> Array:
         if len(self._vectors) > _MAX_VECTORS:
