@@ -1,5 +1,6 @@
 """What is derived from a corpus, and where the store keeps it. It can always be made anew."""
 
+from array import array
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -93,7 +94,7 @@ class Derived:
             names = self.array(f"names of {kind}", "u1").read().tobytes().decode().split("\n")
             setattr(vocabulary, kind, dict(zip(names, range(len(names)), strict=True)))
         for kind in ("word_of_spelling", "stem_of_word", "order"):
-            setattr(vocabulary, kind, self.array(kind, "<i4").read().tolist())
+            setattr(vocabulary, kind, array("i", self.array(kind, "<i4").read().tobytes()))
         return vocabulary
 
     def write_vocabulary(self, vocabulary: Vocabulary) -> None:
@@ -107,8 +108,8 @@ class Derived:
         """Drop the layers from `since` on, and begin one in their stead."""
         for layer in self.layers:
             if layer >= since:
-                for array in self._index(layer):
-                    array.write(np.empty(0, array.dtype))
+                for stored in self._index(layer):
+                    stored.write(np.empty(0, stored.dtype))
         self.layers = [*(layer for layer in self.layers if layer < since), since]
         self.layer_starts.write(np.array(self.layers))
 
@@ -120,8 +121,8 @@ class Derived:
         extents = np.empty(len(order), _EXTENT)
         extents["start"], extents["end"] = starts[present[order]], starts[present[order] + 1]
         contents = (hashes[order], extents, places)
-        for array, content in zip(self._index(self.layers[-1]), contents, strict=True):
-            array.write(content)
+        for stored, content in zip(self._index(self.layers[-1]), contents, strict=True):
+            stored.write(content)
 
     def likely_places(self, side: int, words: list[str]) -> Array:
         """Every place of a unit, and perhaps a few where only its rarer words stand."""

@@ -40,31 +40,32 @@ class Groups(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def descend(
-    ranks: Array, word_count: int, places: Array, since: int, most: int
+    ranks: Array, frequencies: Array, places: Array, since: int, most: int
 ) -> tuple[Array, Array, Array, Array]:
-    """Split the places by their next word, depth first, as long as two stay together.
+    """Split the places of whole words by their next word, depth first, while two stay together.
 
     Only units that occur from `since` on are kept, each with at most `most` places.
     """
     room = MAX_UNIT_WORDS * len(places) + 2
     pool, units = np.empty(room, np.int64), np.empty((3, room // 2), np.int64)
-    stack = np.empty((len(places) + 1, 3), np.int64)
-    following, spare = np.empty(len(places), np.int32), np.empty_like(places)
-    sizes, latest = np.zeros(word_count, np.int64), np.zeros(word_count, np.int64)
-    kept = np.empty(len(places), np.int32)
-    stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(places), 0
-    depth, count, pooled = 1, 0, 0
+    stack, depth, end = np.empty((len(places), 3), np.int64), 0, len(places)
+    while end:
+        start = end - frequencies[ranks[places[end - 1]]]
+        if end - start > 1 and places[end - 1] >= since:
+            stack[depth, 0], stack[depth, 1], stack[depth, 2], depth = start, end, 1, depth + 1
+        end = start
+
+    following, kept = np.empty(len(places), np.int32), np.empty(len(places), np.int32)
+    sizes, cursors = np.zeros(len(frequencies), np.int32), np.zeros(len(frequencies), np.int32)
+    spare, count, pooled = np.empty_like(places), 0, 0
     while depth:
         depth -= 1
         start, end, length = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-        if length:
-            units[0, count], units[1, count], units[2, count] = length, end - start, pooled
-            sample = min(end - start, most)
-            for k in range(sample):
-                pool[pooled + k] = places[
-                    start + (k if sample < most else k * (end - start) // sample)
-                ]
-            count, pooled = count + 1, pooled + sample
+        units[0, count], units[1, count], units[2, count] = length, end - start, pooled
+        sample = min(end - start, most)
+        for k in range(sample):
+            pool[pooled + k] = places[start + (k if sample < most else k * (end - start) // sample)]
+        count, pooled = count + 1, pooled + sample
         if length == MAX_UNIT_WORDS:
             continue
         for k in range(start, end):
@@ -73,8 +74,8 @@ def descend(
         for k in range(start, end):
             word = following[k]
             sizes[word] += 1
-            if word != MARK and sizes[word] > 1 and places[k] >= since and not latest[word]:
-                latest[word], kept[children] = 1, word
+            if places[k] >= since and word != MARK and sizes[word] > 1 and not cursors[word]:
+                cursors[word], kept[children] = 1, word
                 children += 1
         if children > 1:
             kept[:children].sort()
@@ -82,18 +83,18 @@ def descend(
         for k in range(children):
             word, top = kept[k], depth + children - 1 - k
             stack[top, 0], stack[top, 1], stack[top, 2] = filled, filled + sizes[word], length + 1
-            latest[word] = filled + 1
+            cursors[word] = filled + 1  # 0 means that the word is dropped
             filled += sizes[word]
         depth += children
         for k in range(start, end):
             word = following[k]
             sizes[word] = 0
-            if latest[word]:
-                spare[latest[word] - 1] = places[k]
-                latest[word] += 1
+            if cursors[word]:
+                spare[cursors[word] - 1] = places[k]
+                cursors[word] += 1
         for k in range(start, filled):
             places[k] = spare[k]
         for k in range(children):
-            latest[kept[k]] = 0
+            cursors[kept[k]] = 0
     units[2, count] = pooled
     return units[0, :count], units[1, :count], units[2, : count + 1], pool[:pooled]

@@ -38,7 +38,7 @@ class Stream:
         """The first rank of the second side."""
         self.word_of_spelling = np.array(vocabulary.word_of_spelling, np.int32)
         rank_of_word = np.full(len(vocabulary.words), MARK, np.int32)
-        rank_of_word[vocabulary.order] = np.arange(len(self.words))
+        rank_of_word[np.array(vocabulary.order)] = np.arange(len(self.words))
         rank_of_spelling = rank_of_word[self.word_of_spelling]
         self.ranks = scratch(len(spellings), np.int32, folder)
         counts = _rank_and_count(spellings, rank_of_spelling, self.ranks)
@@ -85,9 +85,9 @@ class Stream:
             yield places[start:end]
 
     def repeated_units(self, places: Array, since: int = 0) -> Groups:
-        """The repeated units that start at `places` and also occur from `since` on."""
+        """The repeated units that start at these places of whole words, and occur `since`."""
         most = MAX_TOUCHED_GROUP if since else MAX_GROUP
-        return Groups(*descend(self.ranks, len(self.words), places.astype(np.int64), since, most))
+        return Groups(*descend(self.ranks, self.frequencies, places.copy(), since, most))
 
     def side_of(self, groups: Groups) -> int:
         return int(len(groups.places) and self.ranks[groups.places[0]] >= self.second_side)

@@ -1,5 +1,6 @@
 """Numbers for the spellings, words and stems of two languages."""
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -28,8 +29,9 @@ class Vocabulary:
     def __init__(self, languages: tuple[str, str]) -> None:
         self.languages = languages
         self.spellings, self.words, self.stems = {"": BOUNDARY}, {"": BOUNDARY}, {"": BOUNDARY}
-        self.word_of_spelling, self.stem_of_word = [BOUNDARY], [BOUNDARY]
-        self.order = [BOUNDARY]
+        self.word_of_spelling, self.stem_of_word = array("i", [BOUNDARY]), array("i", [BOUNDARY])
+        self.order = array("i", [BOUNDARY])
+        """The boundary and the words, without marks, by side and key."""
 
     def number(self, piece: str, side: int, ending: str = " ") -> int:
         spelling = f"{side}{piece}{ending}"
@@ -42,9 +44,12 @@ class Vocabulary:
     def settle(self) -> list[str]:
         """Give new words their rank and stem. Returns the words in the order of `self.order`."""
         names, settled = list(self.words), len(self.stem_of_word)
-        self.order += [new for new in range(settled, len(names)) if is_word(names[new][1:])]
-        self.order.sort(key=names.__getitem__)
-        ordered = [names[number] for number in self.order]
+        new = [number for number in range(settled, len(names)) if is_word(names[number][1:])]
+        new.sort(key=names.__getitem__)
+        slots = [bisect_left(self.order, names[number], key=names.__getitem__) for number in new]
+        order = np.insert(self.order, slots, new)
+        self.order = array("i", order.tobytes())
+        ordered: list[str] = np.fromiter(names, object, len(names))[order].tolist()
         for stem in stems_among(ordered, names[settled:]):
             self.stem_of_word.append(self.stems.setdefault(stem, len(self.stems)))
         return ordered
