@@ -80,7 +80,7 @@ def stems_among(ordered: list[str], words: Iterable[str]) -> Iterator[str]:
         return beyond < len(ordered) and ordered[beyond].startswith(prefix)
 
     for word in words:
-        end = 1 + _STEM_LETTERS
+        end = len(word) if word[-1:].isdigit() else 1 + _STEM_LETTERS  # numbers do not inflect
         while end < len(word) and is_crowded(word[:end]):
             end += 1
         yield word[1:end]
