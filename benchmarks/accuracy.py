@@ -83,7 +83,8 @@ def join(gold, size):
 
 def pair_score_auc(aligner, gold, alignments):
     """Against the target of another pair of like length, and against half of that target."""
-    ranked = sorted(gold, key=lambda pair: (len(pair.target), Random(str(pair)).random()))
+    distinct = list({tuple(pair.target): pair for pair in gold}.values())  # a copy is no mismatch
+    ranked = sorted(Random(0).sample(distinct, len(distinct)), key=lambda pair: len(pair.target))
     shuffled, halved = [], []
     for n, (pair, other) in enumerate(zip(ranked, [ranked[1], *ranked[:-1]], strict=True)):
         half, ours, theirs = len(pair.target) // 2, pair.target, other.target
@@ -94,10 +95,8 @@ def pair_score_auc(aligner, gold, alignments):
             )
         )
     true = [alignment.score for alignment in alignments]
-    return [
-        mannwhitneyu(true, [each.score for each in align(aligner, kind)]).statistic / len(true) ** 2
-        for kind in (shuffled, halved)
-    ]
+    false = ([each.score for each in align(aligner, kind)] for kind in (shuffled, halved))
+    return [mannwhitneyu(true, scores).statistic / len(true) / len(scores) for scores in false]
 
 
 def report_head(aligner, sets, alignments, limit):

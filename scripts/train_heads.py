@@ -112,7 +112,7 @@ def teach(teachers, store, unlabelled, encoded):
     for example, states, lesson in zip(
         unlabelled, encoded, prepare(teachers[0], examples), strict=True
     ):
-        reading, blind = (predict(teacher, lesson).numpy() for teacher in teachers)
+        reading, blind = (predict(teacher, lesson)[..., 0] for teacher in teachers)
         belief = (reading + 2 * blind) / 3
         labels = belief**2 / (belief**2 + (0.6 * (1 - belief)) ** 2)
         example.labels[np.ix_(states.source.numbers, states.target.numbers)] = labels
@@ -126,7 +126,7 @@ def ship(preset, network, held_back, development):
         return prepare(network, encode_examples(encoder, list(examples)))
 
     for name, gold in development.items():
-        matrices = [predict(network, lesson).numpy() for lesson in lessons(map(Example.of, gold))]
+        matrices = [predict(network, lesson)[..., 0] for lesson in lessons(map(Example.of, gold))]
         links = (map(tuple, np.argwhere(matrix > THRESHOLD)) for matrix in matrices)
         print(f"{preset}, {name}: {score(gold, links)}", flush=True)
     good = list(map(Example.of, held_back))

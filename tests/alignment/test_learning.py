@@ -39,7 +39,7 @@ def network():
 def test_the_shipped_graph_is_the_network(aligner, network):
     pair = "The old bridge was closed.", "Le vieux pont était fermé."
     inputs = head_inputs(*aligner.encoder.encode(list(map(Sentence.split, pair))))
-    expected = network(*map(torch.from_numpy, inputs.values())).detach()
+    expected = network(*map(torch.from_numpy, inputs.values())).detach()[..., 0]
     np.testing.assert_allclose(aligner.align(*pair).probabilities, expected, atol=1e-4)
 
 
@@ -48,7 +48,9 @@ def test_padding_changes_nothing(aligner, network):
     batch = Evidence(*map(_padded, list(zip(*lessons, strict=True))[:3]))
     for lesson, padded in zip(lessons, network.weigh(batch)[-1].sigmoid().detach(), strict=True):
         rows, columns = lesson.labels.shape
-        np.testing.assert_allclose(padded[:rows, :columns], predict(network, lesson), atol=1e-4)
+        np.testing.assert_allclose(
+            padded[:rows, :columns], predict(network, lesson)[..., 0], atol=1e-4
+        )
 
 
 @pytest.mark.parametrize("make", [joined, spoiled])

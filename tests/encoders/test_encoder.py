@@ -63,6 +63,14 @@ def test_long_text_goes_through_overlapping_windows(tiny_model):
         )
 
 
+def test_a_paragraph_is_encoded_sentence_by_sentence(tiny_model):
+    sentences = ["Mr. Lee came in late again .", "Nobody had noticed !", "Then it rained all day ."]
+    [paragraph] = encode(tiny_model("bert"), [" ".join(sentences)])
+    np.testing.assert_allclose(
+        paragraph, np.concatenate(encode(tiny_model("bert"), sentences)), atol=1e-5
+    )
+
+
 @pytest.fixture
 def copy(tiny_model, tmp_path):
     return lambda kind: Path(shutil.copytree(tiny_model(kind), tmp_path / kind))

@@ -131,7 +131,7 @@ class Aligner:
                 Alignment(source, target, (), (), 0.0) if self._head else Alignment(source, target)
             )
         tiles = list(decide_in_tiles(self._head or self._apply_rule, left, right))
-        placed = tuple(_place(tile, left, right) for tile in tiles)
+        placed = tuple(_place(Tile(i, j, values[..., 0]), left, right) for i, j, values in tiles)
         links: dict[Indices, float] = {}
         for row, column, values in placed:
             rows, columns = np.nonzero(values > self.threshold)
@@ -141,13 +141,16 @@ class Aligner:
         if not self._head:
             return Alignment(source, target, indices)
         weights = self._head.description.score_weights
-        score = pair_score(tiles, len(left.words), len(right.words), weights)
+        strengths = [Tile(i, j, values[..., 1]) for i, j, values in tiles]
+        score = pair_score(strengths, len(left.words), len(right.words), weights)
         return Alignment(
             source, target, indices, tuple(map(links.__getitem__, indices)), score, placed
         )
 
     def _apply_rule(self, source: Encoded, target: Encoded) -> Matrix:
-        return FIXED_METHODS[self.method](Similarity.between(source, target)).astype(np.float32)
+        """In the shape of a head's result, though without strengths."""
+        chosen = FIXED_METHODS[self.method](Similarity.between(source, target))
+        return chosen[..., None].astype(np.float32)
 
 
 def _split(side: Side) -> Sentence:

@@ -77,7 +77,7 @@ class Head:
         _ = self._run  # a damaged graph fails now, and not in the middle of a stream
 
     def __call__(self, source: Encoded, target: Encoded) -> Matrix:
-        """The probability of a link between each two words."""
+        """[source word, target word, 2]: a link's probability, and its strength for the score."""
         return self._run(head_inputs(source, target))[0]
 
     @cached_property

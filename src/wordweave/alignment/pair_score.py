@@ -1,4 +1,4 @@
-"""How likely a pair is to be a translation, judged by how much of each side found a partner."""
+"""How likely a pair is to be a translation, judged by how much of each side has a strong link."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from wordweave.text import Matrix, Tile
 
 
 def coverage(tiles: Sequence[Tile], rows: int, columns: int) -> Matrix:
-    """The features that the score weighs. The first is a constant."""
+    """From the strengths of links, the features that the score weighs, after a constant."""
     source, target = np.zeros(rows, np.float32), np.zeros(columns, np.float32)
     for row, column, values in tiles:
         for best, start, axis in ((source, row, 1), (target, column, 0)):

@@ -24,8 +24,9 @@ def decide_in_tiles(
     if max(rows, columns) <= MAX_UNTILED_WORDS:
         yield Tile(0, 0, decide(source, target))
     elif rows < columns:
-        for row, column, values in decide_in_tiles(lambda a, b: decide(b, a).T, target, source):
-            yield Tile(column, row, values.T)
+        turned = decide_in_tiles(lambda a, b: decide(b, a).swapaxes(0, 1), target, source)
+        for row, column, values in turned:
+            yield Tile(column, row, values.swapaxes(0, 1))
     else:
         source_vectors, target_vectors, last_middle = _vectors(source), _vectors(target), 0.0
         for row in range(0, rows, _ROWS):

@@ -1,9 +1,7 @@
-"""Sentences of any length to states, through windows and batches."""
+"""Text of any length to states."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from math import ceil
 from typing import NamedTuple, get_args
 from weakref import WeakValueDictionary
 
@@ -13,12 +11,11 @@ from wordweave.encoders.checkpoint import Checkpoint
 from wordweave.encoders.cpu import CpuBackend
 from wordweave.encoders.protocol import Backend, Device, Floats, Integers, Precision
 from wordweave.encoders.subwords import SubwordSplitter
+from wordweave.encoders.windows import Window, batch_windows, cut_windows, sentence_slices
 from wordweave.errors import ModelError, UsageError, require_extra
 from wordweave.text import Sentence
 
 _BATCH_TOKENS = 1024
-_WIDTH_STEP = 16
-WINDOW = 256
 
 # What is loaded already, for as long as anybody uses it.
 _SPLITTERS = WeakValueDictionary[str, SubwordSplitter]()
@@ -40,14 +37,6 @@ class Encoded(NamedTuple):
         bounds = self.bounds[start : stop + 1]
         states = self.states[bounds[0] : bounds[-1]]
         return Encoded(self.words[start:stop], self.numbers[start:stop], bounds - bounds[0], states)
-
-
-class Window(NamedTuple):
-    """Subwords that the encoder sees together, and where the states of the middle ones belong."""
-
-    ids: list[int]
-    kept: slice
-    destination: Floats
 
 
 class Encoder:
@@ -100,43 +89,20 @@ class Encoder:
             ids, counts = self.splitter(sentence)
             shape = len(ids), len(self.layers), self.checkpoint.config["hidden_size"]
             states = np.empty(shape, np.float32)
-            windows += self._windows(ids, states)
             numbers = [number for number, count in enumerate(counts) if count]
             words = [sentence.words[number] for number in numbers]
             bounds = np.cumsum([0, *filter(None, counts)])
+            for part in sentence_slices(words, bounds):
+                windows += cut_windows(
+                    ids[part], states[part], self.splitter, self.checkpoint.max_tokens
+                )
             encoded.append(Encoded(words, np.array(numbers, np.int64), bounds, states))
-        batches = _batches(windows, 1 if helpers else _BATCH_TOKENS)
+        batches = batch_windows(windows, 1 if helpers else _BATCH_TOKENS)
         list((helpers.map if helpers else map)(self._fill, batches))
         return encoded
 
-    def _windows(self, ids: list[int], states: Floats) -> Iterator[Window]:
-        """One window if the text fits. Else they overlap, to give each subword context."""
-        opening, closing = self.splitter.opening, self.splitter.closing
-        room = min(WINDOW, self.checkpoint.max_tokens) - len(opening) - len(closing)
-        margin, done = room // 8, 0
-        while done < len(ids):
-            start = max(0, min(done - margin, len(ids) - room))
-            stop = len(ids) if start + room >= len(ids) else start + room - margin
-            kept = slice(len(opening) + done - start, len(opening) + stop - start)
-            yield Window(opening + ids[start : start + room] + closing, kept, states[done:stop])
-            done = stop
-
     def _fill(self, batch: Sequence[Window]) -> None:
-        states, start = self.backend([window.ids for window in batch], _width(batch[0])), 0
+        states, start = self.backend([window.ids for window in batch], batch[0].width), 0
         for window in batch:
             window.destination[:] = states[start:][window.kept]
             start += len(window.ids)
-
-
-def _width(window: Window) -> int:
-    """Padding depends on the window alone, so its states are the same in any batch, to the bit."""
-    return ceil(len(window.ids) / _WIDTH_STEP) * _WIDTH_STEP
-
-
-def _batches(windows: Sequence[Window], tokens: int) -> Iterator[Sequence[Window]]:
-    groups = defaultdict(list)
-    for window in windows:
-        groups[_width(window)].append(window)
-    for width, group in groups.items():
-        count = min(len(group), ceil(len(group) * width / tokens))
-        yield from (group[start::count] for start in range(count))

@@ -100,7 +100,8 @@ def _check_base(gold: Sequence[GoldPair], base: int | None, name: str) -> None:
         evidence = "most of its pairs have links past their last word"
     else:
         return
-    raise InputError(f"{name} seems to count words from 1: {evidence}. Pass --gold-base 1.")
+    doubt = "" if base == 0 else ", or --gold-base 0 if it does count from 0"
+    raise InputError(f"{name} seems to count words from 1: {evidence}. Pass --gold-base 1{doubt}.")
 
 
 def _shift(links: frozenset[Indices]) -> frozenset[Indices]:

@@ -12,7 +12,7 @@ WORD_FACTS = 7
 
 class Evidence(NamedTuple):
     cells: Tensor
-    """[source word, target word, feature]. The last features are choices: see `Witness`."""
+    """[source word, target word, feature]. Both sides share the first, and each has its choices."""
     source: Tensor
     """[word, channel]: its state, and then `WORD_FACTS` facts. The last is 1, or 0 in padding."""
     target: Tensor
@@ -61,6 +61,10 @@ class Witness(nn.Module):
             _describe_words(row_mean @ left[-1], row_sum, source_spellings),
             _describe_words(column_mean @ right[-1], column_sum, target_spellings),
         )
+
+    def cosines(self, evidence: Evidence) -> Tensor:
+        """For each two words, about the highest cosine of their subwords in the last layer."""
+        return (evidence.cells[..., len(self.centre) - 1] + 2) / 4
 
 
 def _pooling(bounds: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:

@@ -109,23 +109,22 @@ def fit(
     network.eval()
 
 
-def predict(network: Network, lesson: Lesson) -> Tensor:
+def predict(network: Network, lesson: Lesson) -> Matrix:
+    """As `Network.judge`: probabilities and strengths."""
     with torch.no_grad():
-        return network.weigh(Evidence(*(part[None].float() for part in lesson[:3])))[-1][
-            0
-        ].sigmoid()
+        return network.judge(Evidence(*(part.float() for part in lesson[:3]))).numpy()
 
 
 def fit_pair_score(network: Network, good: Sequence[Lesson], bad: Sequence[Lesson]) -> list[float]:
     """Logistic regression on coverage, as if half of all pairs were translations."""
-    matrices = ([predict(network, lesson).numpy() for lesson in kind] for kind in (good, bad))
+    matrices = ([predict(network, lesson)[..., 1] for lesson in kind] for kind in (good, bad))
     plus, minus = (
         np.array([coverage([Tile(0, 0, m)], *m.shape) for m in kind]) for kind in matrices
     )
 
     def loss(weights: np.ndarray) -> float:
         misfit = np.logaddexp(0, -plus @ weights).mean() + np.logaddexp(0, minus @ weights).mean()
-        return float(misfit + 3e-4 * (weights[1:] ** 2).sum())
+        return float(misfit + 5e-5 * (weights[1:] ** 2).sum())
 
     more_is_better = [(None, None)] + [(0, None)] * (plus.shape[1] - 1)
     weights = minimize(loss, np.zeros(plus.shape[1]), bounds=more_is_better).x

@@ -126,7 +126,7 @@ class Network(nn.Module):
         target_bounds: Tensor,
         target_spellings: Tensor,
     ) -> Tensor:
-        """One pair's link probabilities. This is the graph that is stored."""
+        """From one pair's states to `judge`'s result. This is the graph that is stored."""
         evidence = self.witness(
             source_states,
             source_bounds,
@@ -135,7 +135,13 @@ class Network(nn.Module):
             target_bounds,
             target_spellings,
         )
-        return self.weigh(Evidence(*(part[None] for part in evidence)))[-1][0].sigmoid()
+        return self.judge(evidence)
+
+    def judge(self, evidence: Evidence) -> Tensor:
+        """[source word, target word, 2]: each link's probability, and its strength."""
+        links = self.weigh(Evidence(*(part[None] for part in evidence)))[-1][0].sigmoid()
+        # Unrelated sentences get links too, but between words that are little alike.
+        return torch.stack([links, links * relu(self.witness.cosines(evidence)) ** 2], dim=-1)
 
     def weigh(self, evidence: Evidence) -> list[Tensor]:
         """The logits of each round, for a batch that is padded with zeros."""

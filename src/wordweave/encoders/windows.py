@@ -1,0 +1,65 @@
+"""How long text is handed to an encoder: sentence by sentence, in windows, in batches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from wordweave.encoders.protocol import Floats, Integers
+from wordweave.encoders.subwords import SubwordSplitter
+
+WINDOW_TOKENS = 128
+_LONG_TEXT, _SHORTEST_SENTENCE = 48, 8
+_SENTENCE_ENDS = frozenset(".!?。！？؟۔।॥።։")
+_WIDTH_STEP = 16
+
+
+class Window(NamedTuple):
+    """Subwords that the encoder sees together, and where the states of the middle ones belong."""
+
+    ids: list[int]
+    kept: slice
+    destination: Floats
+
+    @property
+    def width(self) -> int:
+        """Padding depends on the window alone, so its states are the same in any batch."""
+        return ceil(len(self.ids) / _WIDTH_STEP) * _WIDTH_STEP
+
+
+def sentence_slices(words: Sequence[str], bounds: Integers) -> Iterator[slice]:
+    """The subwords of each sentence of a paragraph, in which a word's state would blur."""
+    start, end = 0, int(bounds[-1])
+    for number in range(1, len(words) if end > _LONG_TEXT else 0):
+        shortened = words[number] == "." and len(words[number - 1]) <= 2  # Mr., U.S., 3.
+        if words[number] in _SENTENCE_ENDS and not shortened:
+            stop = int(bounds[number + 1])
+            if min(stop - start, end - stop) >= _SHORTEST_SENTENCE:
+                yield slice(start, stop)
+                start = stop
+    yield slice(start, end)
+
+
+def cut_windows(
+    ids: list[int], states: Floats, splitter: SubwordSplitter, max_tokens: int
+) -> Iterator[Window]:
+    """One window if the ids fit. Else they overlap, to give each subword context."""
+    opening, closing = splitter.opening, splitter.closing
+    room = min(WINDOW_TOKENS, max_tokens) - len(opening) - len(closing)
+    margin, done = room // 8, 0
+    while done < len(ids):
+        start = max(0, min(done - margin, len(ids) - room))
+        stop = len(ids) if start + room >= len(ids) else start + room - margin
+        kept = slice(len(opening) + done - start, len(opening) + stop - start)
+        yield Window(opening + ids[start : start + room] + closing, kept, states[done:stop])
+        done = stop
+
+
+def batch_windows(windows: Sequence[Window], tokens: int) -> Iterator[Sequence[Window]]:
+    """Windows of one width go together, in even batches of about this many tokens."""
+    groups = defaultdict(list)
+    for window in windows:
+        groups[window.width].append(window)
+    for width, group in groups.items():
+        count = min(len(group), ceil(len(group) * width / tokens))
+        yield from (group[start::count] for start in range(count))
