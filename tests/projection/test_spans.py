@@ -32,15 +32,27 @@ def test_an_unlinked_word_is_bridged_but_a_stray_link_is_not_followed(speller):
 
 
 def test_an_article_that_lags_behind_its_noun_is_left_out():
-    assert texts(aligned("Parliament", "das Parlament", [[0.7, 0.999]]), (0, 10)) == ["Parlament"]
+    assert texts(aligned("parliament", "le parlement", [[0.7, 0.999]]), (0, 10)) == ["parlement"]
     assert texts(aligned("USA", "Vereinigte Staaten", [[0.9, 0.99]]), (0, 3)) == [
         "Vereinigte Staaten"
     ]
     assert texts(aligned("4", "4 Personen", [[0.99, 0.8]]), (0, 1)) == ["4"]
 
 
+def test_a_name_or_a_possessive_brings_no_article():
+    assert texts(aligned("Union", "la Unión", [[0.9, 0.91]]), (0, 5)) == ["Unión"]
+    matrix = [[0, 0, 0, 0.9], [0, 0, 0, 0], [0.8, 0, 0, 0], [0, 0.9, 0, 0]]
+    assert texts(aligned("Ann ' s book", "el libro de Ann", matrix), (0, 12)) == ["libro de Ann"]
+
+
+def test_a_word_with_many_suffixes_is_still_sure_enough():
+    assert texts(aligned("in one of my homes", "kodeissani", [[0.9]] * 5), (13, 18)) == [
+        "kodeissani"
+    ]
+
+
 def test_the_stronger_span_gets_a_contested_word():
-    alignment = aligned("a b", "X Y", [[0.6, 0.5], [0.95, 0.0]])
+    alignment = aligned("a b", "X Y", [[0.9, 0.85], [0.99, 0.0]])
     assert texts(alignment, (0, 1), (2, 3)) == ["Y", "X"]
 
 

@@ -26,7 +26,7 @@ def labels(
     tokens: Literal["whitespace", "words"] = "whitespace",
     label_column: int | None = None,
     scheme: Literal["bio", "iob1", "bioes", "bilou"] | None = None,
-    min_confidence: float = 0.3,
+    min_confidence: float = 0.5,
     encoding: str = "utf-8",
     model: Model = _MODEL,
 ) -> None:

@@ -1,5 +1,6 @@
 """What speaks for and against each target word as a part of one span."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,9 @@ class Evidence:
         """The surest link, times the share of both spans' probability that stays between them."""
         rows = self.probabilities[slice(*words)]
         inside = rows[:, slice(*run)]
-        either = rows.sum() + self._claims[slice(*run)].sum()
+        # A word that takes in "of the" is no less the translation of its noun: it counts once.
+        foreign = (self._claims[slice(*run)] - inside.sum(axis=0)).clip(0, 1)
+        either = rows.sum() + inside.sum() + foreign.sum()
         return min(float(inside.max() * 2 * inside.sum() / either), 1.0) if inside.any() else 0.0
 
 
@@ -63,4 +66,16 @@ def _support(alignment: Alignment, probabilities: Matrix) -> Matrix:
     np.maximum.at(best, rows, odds)
     support = np.zeros(probabilities.shape, np.float32)
     support[rows, columns] = links * (odds / best[rows]) ** _DISCOUNT
+    _drop_articles(support, alignment.source.words, alignment.target.words)
     return support
+
+
+def _drop_articles(support: Matrix, source: Sequence[str], target: Sequence[str]) -> None:
+    """Two links to an article that can be strong: from a possessive, and from a name."""
+    for i, word in enumerate(source):
+        if word in ("'s", "’s") or (word == "s" and i and source[i - 1] in ("'", "’")):
+            support[i] = 0
+        elif word[:1].isupper():
+            j = int(support[i].argmax())
+            if j and target[j][:1].isupper() and target[j - 1].islower():
+                support[i, j - 1] = 0

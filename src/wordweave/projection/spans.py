@@ -12,7 +12,7 @@ from wordweave.projection.edges import Words, fill_compounds, fill_sentences, ti
 from wordweave.projection.evidence import Evidence
 from wordweave.text import Alignment, Sentence
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.5
 _BARRED = -1e6
 
 
