@@ -41,6 +41,7 @@ def test_an_article_that_lags_behind_its_noun_is_left_out():
 
 def test_a_name_or_a_possessive_brings_no_article():
     assert texts(aligned("Union", "la Unión", [[0.9, 0.91]]), (0, 5)) == ["Unión"]
+    assert texts(aligned("UK", "el Reino Unido", [[0.8, 0.9, 0.95]]), (0, 2)) == ["Reino Unido"]
     matrix = [[0, 0, 0, 0.9], [0, 0, 0, 0], [0.8, 0, 0, 0], [0, 0.9, 0, 0]]
     assert texts(aligned("Ann ' s book", "el libro de Ann", matrix), (0, 12)) == ["libro de Ann"]
 
