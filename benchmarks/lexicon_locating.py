@@ -108,7 +108,7 @@ def main():
         language, pairs = name.replace("en", "").strip("-"), english_first(bench.data, name)
         text = [f"{' '.join(p.source)}\t{' '.join(p.target)}\n".encode() for p in pairs]
         path, counts = bench.fresh("locating"), defaultdict(Counter)
-        bench.add(path, bench.part("part.tsv", text + bench.lines(language)), language)
+        bench.add(path, bench.part("located.tsv", text + bench.lines(language)), language)
         with Lexicon(path) as lexicon:
             compare(lexicon, pairs, peer_links(bench, name, language, pairs), counts)
         results += rows(name, counts)

@@ -36,7 +36,7 @@ def main():
     costs["export --min-confidence 0"] = bench.export(lexicon, "de")[1]
     ours = costs["add"].seconds + costs["export --min-confidence 0"].seconds
     grown = bench.fresh("grown")
-    most = bench.add(grown, bench.part("most.tsv", lines[:cut]), "de")
+    costs["add 99%"] = most = bench.add(grown, bench.part("most.tsv", lines[:cut]), "de")
     rest, before = bench.part("rest.tsv", lines[cut:]), grown.read_bytes()
     costs["add 1% more"] = bench.add(grown, rest, "de")
     grown.write_bytes(before)

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xxhash import xxh3_64_intdigest
 
 from wordweave import Lexicon
 from wordweave.errors import InputError, WordweaveError
@@ -192,3 +193,16 @@ def test_a_stored_array_behaves_like_a_list(parts, data):
         below = [item for item in items if item <= value]
         count, last = array.search(value)
         assert (count, last.tolist()) == (len(below), below[-1:])
+
+
+def test_the_evidence_is_stored_as_documented(lexicon):
+    """Later releases must read this, so it may change only with a new format."""
+    lexicon.add([("the  cafe\u0301", " das Café")], ("en", "de"), name="one")
+    digest = xxh3_64_intdigest("das Café\tthe café".encode()) - 2**63
+    with closing(sqlite3.connect(lexicon.path)) as db:
+        assert db.execute("PRAGMA application_id").fetchone() == (0x57574C58,)
+        assert db.execute("SELECT id, first, second FROM corpora").fetchall() == [(1, "de", "en")]
+        assert db.execute("SELECT * FROM pairs").fetchall() == [(1, digest, "das Café", "the café")]
+        assert db.execute("SELECT name, swapped FROM sources").fetchall() == [("one", 1)]
+        held = digest.to_bytes(8, "little", signed=True)
+        assert db.execute("SELECT * FROM holdings").fetchall() == [(1, "digests", 0, held)]

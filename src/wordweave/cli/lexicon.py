@@ -30,7 +30,7 @@ Direction: TypeAlias = Annotated[
 Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON.")]
 Confidence: TypeAlias = Annotated[
     float | None,
-    Parameter(help="Leave out less sure entries. The default is 0.3; 0 leaves out nothing."),
+    Parameter(help="Leave out less sure entries. The default is 0.28; 0 leaves out nothing."),
 ]
 Method: TypeAlias = Annotated[
     Literal["statistical", "mcopsa", "neural"] | None,

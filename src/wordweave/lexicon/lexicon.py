@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-DEFAULT_CONFIDENCE = 0.3
+DEFAULT_CONFIDENCE = 0.28
 
 
 class Lexicon:

@@ -19,7 +19,10 @@ _FAMILY = 0.35
 _COMMONNESS = -0.12
 _OPENING = 0.5
 _EXTRA_LETTER = -0.35
-_DOUBT = 1.0
+
+_DISPROPORTION = 1.5
+_DOUBT = 2.0
+"""Confidence is as if the unit had this many more places, which speak for no candidate."""
 
 
 class Ranked(NamedTuple):
@@ -120,9 +123,13 @@ def _confidences(
             scores[k] += _FAMILY * np.log(votes) + leaning * min(lead / votes, 2)
             confidences[first + k] = min(support / (row["voters"] + _DOUBT), 1.0)
             best = k if scores[k] > scores[best] else best
+        # Many words that link to a few are more often left untranslated than condensed.
+        words = found[first + best]["unit_length"], found[first + best]["length"]
+        proportion = min((min(words) + 1) / max(words), 1.0) ** _DISPROPORTION
+        top = confidences[first + best]
         for k in range(size):
-            scaled = confidences[first + best] * np.exp(scores[k] - scores[best])
-            confidences[first + k] = min(confidences[first + k], scaled)
+            scaled = top * np.exp(scores[k] - scores[best])
+            confidences[first + k] = proportion * min(confidences[first + k], scaled)
         first += size
     return confidences
 
