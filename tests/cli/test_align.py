@@ -133,3 +133,8 @@ def test_score_and_symmetrize(run, tmp_path):
     assert (result["aer"], result["precision"], result["recall"]) == (25, 100, 50)
     reverse.write_text("0-0\n\n\n")
     assert f"{forward} has 1 lines but {reverse} has 3" in run("symmetrize", forward, reverse).err
+
+
+@pytest.mark.parametrize("command", ["align", "score", "symmetrize", "train", "switch", "view"])
+def test_help_has_an_example(run, command):
+    assert f"wordweave {command}" in run(command, "--help").out.partition("\n")[2]

@@ -16,7 +16,7 @@ def coverage(tiles: Sequence[Tile], rows: int, columns: int) -> Matrix:
             np.maximum(part, values.max(axis), out=part)
     overall = sorted([source.mean(), target.mean()])
     worst = sorted([_worst_stretch(source), _worst_stretch(target)])
-    return np.array([1, *overall, *worst], np.float32)
+    return np.sqrt(np.array([1, *overall, *worst], np.float32))  # spreads the weak ones apart
 
 
 def pair_score(tiles: Sequence[Tile], rows: int, columns: int, weights: Sequence[float]) -> float:

@@ -1,27 +1,28 @@
-"""The `wordweave` command. Each subcommand is imported only when it is called."""
+"""The `wordweave` command. Each subcommand imports its heavy parts only when it is called."""
 
 import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
 from wordweave.errors import UsageError, WordweaveError
 
-COMMANDS = {
-    "align": "Link the words of parallel text.",
-    "score": "Compare links with gold links.",
-    "symmetrize": "Merge the links of two directions.",
-    "train": "Adapt the learned head to your gold links.",
-    "lexicon": "Mine, search and export a lexicon of words and phrases.",
-    "project": "Carry labels and inline tags over to a translation.",
-    "switch": "Replace words and phrases by their translations.",
-    "mt": "Train and compare translation models.",
-    "view": "Draw alignments in one HTML page.",
-    "serve": "Explore and correct alignments in a browser, with a JSON API.",
-}
+COMMANDS = (
+    "align",
+    "score",
+    "symmetrize",
+    "train",
+    "lexicon",
+    "project",
+    "switch",
+    "mt",
+    "view",
+    "serve",
+)
 
 app = App(
     name="wordweave",
@@ -30,8 +31,9 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for position, (name, summary) in enumerate(COMMANDS.items()):
-    app.command(f"wordweave.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+for position, name in enumerate(COMMANDS):
+    app.command(getattr(import_module(f"{__name__}.{name}"), name))
+    app[name].sort_key = position
 
 
 class _Messages(logging.Handler):
