@@ -8,11 +8,11 @@ from wordweave.encoders import Encoded
 from wordweave.text import Matrix, Tile
 
 MAX_UNTILED_WORDS = 128
-_ROWS = 48
+_ROWS = 24
 """The words of the longer side that one tile decides."""
 _MARGIN = 24
 """The words before and after them that it also sees."""
-_SLACK = 12
+_SLACK = 6
 _STRAYING_COST = 0.03
 
 
