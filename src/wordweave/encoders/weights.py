@@ -13,6 +13,8 @@ from wordweave.encoders.protocol import Floats, Integers
 from wordweave.errors import ModelError
 
 _WORDS = "embeddings.word_embeddings.weight"
+_MAX_KEPT_ROWS = 10_000
+"""The first subwords to be seen include the commonest, which spares most reads."""
 
 
 class Weights:
@@ -20,6 +22,7 @@ class Weights:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._kept_rows: dict[int, bytes] = {}
         try:
             size = path.stat().st_size
             with path.open("rb") as file:
@@ -41,11 +44,15 @@ class Weights:
         distinct, places = np.unique(ids, return_inverse=True)
         if distinct[-1] >= vocabulary:
             raise ModelError(f"{self._path} has fewer embeddings than its tokenizer has subwords.")
-        row, rows = channels * dtype.itemsize, []
+        size, rows = channels * dtype.itemsize, []
         with self._path.open("rb", buffering=0) as file:
             for number in distinct.tolist():
-                file.seek(offset + number * row)
-                rows.append(file.read(row))
+                if not (row := self._kept_rows.get(number)):
+                    file.seek(offset + number * size)
+                    row = file.read(size)
+                    if len(self._kept_rows) < _MAX_KEPT_ROWS:
+                        self._kept_rows[number] = row
+                rows.append(row)
         table = np.frombuffer(b"".join(rows), dtype).reshape(-1, channels)
         return table[places].astype(np.float32, copy=False)
 
