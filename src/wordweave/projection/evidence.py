@@ -76,6 +76,6 @@ def _drop_articles(support: Matrix, source: Sequence[str], target: Sequence[str]
         if word in ("'s", "’s") or (word == "s" and i and source[i - 1] in ("'", "’")):
             support[i] = 0
         elif word[:1].isupper():
-            for j in np.flatnonzero(support[i] > _EDGE):
+            for j in np.flatnonzero(support[i] > _EDGE).tolist():
                 if j and target[j][:1].isupper() and target[j - 1].islower():
                     support[i, j - 1] = 0
