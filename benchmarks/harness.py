@@ -15,7 +15,7 @@ PEERS = Path(os.environ.get("WORDWEAVE_PEERS", ROOT / ".venv-peers"))
 WORDWEAVE = [sys.executable, "-m", "wordweave"]
 MBERT = "google-bert/bert-base-multilingual-cased"
 _REQUIREMENTS = {
-    "awesome-align": ["torch==2.13.0", "awesome-align"],
+    "awesome-align": ["torch==2.13.0", "awesome-align", "tokenizers<1"],
     "eflomal": ["eflomal", "regex"],
 }
 
