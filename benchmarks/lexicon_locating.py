@@ -63,17 +63,17 @@ def located(lexicon, pair, unit):
     return set()
 
 
-def peer_links(bench, name, language, pairs):
+def peer_links(bench, name, language, pairs, peer):
     text = "".join(f"{' '.join(p.source)} ||| {' '.join(p.target)}\n" for p in pairs)
-    both = bench.kept(
-        f"{name}.tok", lambda: text.lower().encode() + bench.tokens(language).read_bytes()
-    )
-    forward, reverse = (read_links(path) for path in bench.eflomal_links(both))
-    eflomal = [symmetrize(a, b) for _, a, b in zip(pairs, forward, reverse, strict=False)]
-    awesome = bench.work / f"{name}.awesome"
-    if not awesome.exists():
-        measure(awesome_align_command(bench.kept(f"{name}.txt", text.encode), awesome))
-    return {"eflomal": eflomal, "awesome-align": list(read_links(awesome))}
+    if peer == "eflomal":
+        corpus = bench.tokens(language).read_bytes()
+        both = bench.kept(f"{name}.tok", lambda: text.lower().encode() + corpus)
+        forward, reverse = (read_links(path) for path in bench.eflomal_links(both))
+        return [symmetrize(a, b) for _, a, b in zip(pairs, forward, reverse, strict=False)]
+    links = bench.work / f"{name}.awesome"
+    if not links.exists():
+        measure(awesome_align_command(bench.kept(f"{name}.txt", text.encode), links))
+    return list(read_links(links))
 
 
 def compare(lexicon, pairs, peers, counts):
@@ -102,6 +102,7 @@ def rows(name, counts):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--sets", nargs="+", default=["de-en", "ro-en", "en-hi"])
+    parser.add_argument("--peers", nargs="*", default=["eflomal", "awesome-align"])
     options = parser.parse_args()
     bench, results = Bench(options), []
     for name in options.sets:
@@ -109,8 +110,9 @@ def main():
         text = [f"{' '.join(p.source)}\t{' '.join(p.target)}\n".encode() for p in pairs]
         path, counts = bench.fresh("locating"), defaultdict(Counter)
         bench.add(path, bench.part("located.tsv", text + bench.lines(language)), language)
+        peers = {peer: peer_links(bench, name, language, pairs, peer) for peer in options.peers}
         with Lexicon(path) as lexicon:
-            compare(lexicon, pairs, peer_links(bench, name, language, pairs), counts)
+            compare(lexicon, pairs, peers, counts)
         results += rows(name, counts)
     table(["Set", "AER", *KINDS, "all"], results)
 

@@ -1,5 +1,6 @@
 """Arrays kept in the store in chunks, so that a slice costs the same however long they are."""
 
+import itertools
 import sqlite3
 import tempfile
 from pathlib import Path
@@ -59,14 +60,23 @@ class StoredArray:
 
     def search(self, value: int) -> tuple[int, Array]:
         """In a sorted array: how many items are at most `value`, and the last of them, if any."""
-        low, high = 0, -(-len(self) // self._step)
-        while high - low > 1:
-            middle = (low + high) // 2
-            first = self.read(middle * self._step, middle * self._step + 1)
-            low, high = (middle, high) if first[0] <= value else (low, middle)
-        chunk = self.read(low * self._step, min(len(self), (low + 1) * self._step))
+        size = len(self)
+        low, high = 0, -(-size // self._step)
+        lowest, highest = 0, int(self.read(size - 1, size)[0]) if size else 0
+        for attempt in itertools.count():
+            # Hashes and places are spread evenly, so a guess by proportion mostly hits at once.
+            share = (value - lowest) / max(highest - lowest, 1) if attempt < 3 else 0.5
+            middle = max(min(low + int(share * (high - low)), high - 1), low)
+            start = middle * self._step
+            chunk = self.read(start, min(size, start + self._step + 1))
+            if middle > low and value < chunk[0]:
+                high, highest = middle, int(chunk[0])
+            elif middle + 1 < high and value >= chunk[-1]:
+                low, lowest = middle + 1, int(chunk[-1])
+            else:
+                break
         count = int(np.searchsorted(chunk, value, "right"))
-        return low * self._step + count, chunk[:count][-1:]
+        return start + count, chunk[:count][-1:]
 
     def write(self, items: Array, start: int = 0) -> None:
         """Replace everything from `start` on."""

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 
 import regex
 
@@ -67,21 +68,24 @@ def split_pieces(token: str) -> list[str]:
 
 def piece_spans(text: str) -> list[Span]:
     """Every visible word and mark of a text."""
-    spans, start = [], 0
-    for token in text.split():
-        start = text.index(token, start)
-        for piece in split_pieces(token):
-            if visible(piece):
-                spans.append(Span(piece, start, start + len(piece)))
-            start += len(piece)
-    return spans
+    return [Span(text[start:end], start, end) for start, end in _piece_offsets(text)]
 
 
 def marked(text: str, first: int, length: int) -> Span:
     """The span of `length` words from word number `first` on."""
-    spans = piece_spans(text)
-    start, end = spans[first].start, spans[first + length - 1].end
+    offsets = list(islice(_piece_offsets(text), first, first + length))
+    start, end = offsets[0][0], offsets[-1][1]
     return Span(text[start:end], start, end)
+
+
+def _piece_offsets(text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for token in text.split():
+        end = text.index(token, end)
+        for piece in (token,) if token.isascii() and token.isalpha() else split_pieces(token):
+            start, end = end, end + len(piece)
+            if visible(piece):
+                yield start, end
 
 
 def fold(piece: str, language: str) -> str:
