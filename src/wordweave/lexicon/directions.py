@@ -12,12 +12,12 @@ from wordweave.errors import InputError, UsageError
 from wordweave.lexicon import evidence
 from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.entry import Entry, Example
-from wordweave.lexicon.lookup import look_up
+from wordweave.lexicon.lookup import Found, look_up
 from wordweave.lexicon.pages import ALTERNATIVES
 from wordweave.lexicon.store import Store
 from wordweave.lexicon.units import language_pair, query_key, unit_key
 
-Legs: TypeAlias = tuple[Entry, Entry]
+Legs: TypeAlias = tuple[Found, Found]
 """An entry into the shared language, and one that goes on from there."""
 
 
@@ -32,6 +32,9 @@ class Direct:
         return languages[self.side], languages[1 - self.side]
 
     def lookup(self, unit: str) -> list[Entry]:
+        return [found.complete() for found in self.find(unit)]
+
+    def find(self, unit: str) -> list[Found]:
         key = query_key(unit, self.languages[0])
         return look_up(self.derived, self.side, key) if key else []
 
@@ -54,10 +57,10 @@ class Pivoted:
 
     def lookup(self, unit: str) -> list[Entry]:
         return self._join(
-            (entry, onward)
+            (found, onward)
             for first, second in self.routes
-            for entry in first.lookup(unit)
-            for onward in second.lookup(entry.translation)
+            for found in first.find(unit)
+            for onward in second.find(found.entry.translation)
         )
 
     def entries(self, min_confidence: float) -> Iterator[Entry]:
@@ -70,27 +73,32 @@ class Pivoted:
     def _ways(first: Direct, second: Direct, min_confidence: float) -> Iterator[tuple[str, Legs]]:
         shared, onward = second.languages[0], defaultdict(list)
         for key, entry in second.keyed(min_confidence):
-            onward[key[1:]].append(entry)
+            onward[key[1:]].append(Found(entry, tuple))
         for key, entry in first.keyed(min_confidence):
             for following in onward.get(unit_key(entry.translation, shared), ()):
-                yield key[1:], (entry, following)
+                yield key[1:], (Found(entry, tuple), following)
 
     def _join(self, ways: Iterable[Legs]) -> list[Entry]:
         """One unit's entries. Of several ways to a translation, the surest counts."""
         entries: dict[str, Entry] = {}
-        for first, second in sorted(ways, key=lambda way: -way[0].confidence * way[1].confidence):
-            key = unit_key(second.translation, self.languages[1])
+        for first, second in sorted(ways, key=_confidence, reverse=True):
+            key = unit_key(second.entry.translation, self.languages[1])
             if key not in entries and len(entries) < ALTERNATIVES:
-                entries[key] = _joined(first, second)
+                entries[key] = _joined((first, second))
         return list(entries.values())
 
 
-def _joined(first: Entry, second: Entry) -> Entry:
-    examples = zip(first.examples, second.examples, strict=False)
+def _confidence(legs: Legs) -> float:
+    return legs[0].entry.confidence * legs[1].entry.confidence
+
+
+def _joined(legs: Legs) -> Entry:
+    first, second = legs[0].entry, legs[1].entry
+    examples = zip(legs[0].examples(), legs[1].examples(), strict=False)
     return Entry(
         first.unit,
         second.translation,
-        round(first.confidence * second.confidence, 4),
+        round(_confidence(legs), 4),
         min(first.count, second.count),
         first.frequency,
         first.length,

@@ -1,7 +1,13 @@
 """The entries of one unit in one corpus."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
+from wordweave.lexicon.arrays import Record
 from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.entry import Entry, Example
 from wordweave.lexicon.pages import Page
@@ -9,31 +15,39 @@ from wordweave.lexicon.pages import Page
 _MAX_PAIRS = 100
 
 
-def look_up(derived: Derived, side: int, key: str) -> list[Entry]:
+class Found(NamedTuple):
+    """An entry whose examples have not been fetched yet, since they take most of the time."""
+
+    entry: Entry
+    examples: Callable[[], tuple[Example, ...]]
+
+    def complete(self) -> Entry:
+        return replace(self.entry, examples=self.examples())
+
+
+def look_up(derived: Derived, side: int, key: str) -> list[Found]:
     page = derived.pages.find(f"{side}{key}")
-    return _with_examples(page, derived) if page else _look_up_in_text(derived, side, key.split())
+    return _found(page, derived, {}) if page else _look_up_in_text(derived, side, key.split())
 
 
-def _with_examples(
-    page: Page, derived: Derived, moves: dict[int, int] | None = None
-) -> list[Entry]:
-    """`moves` takes the page's places to those of the corpus."""
-    entries = list(page.entries())
-    for entry, numbers in zip(entries, page.numbers, strict=True):
+def _found(page: Page, derived: Derived, moves: dict[int, int]) -> list[Found]:
+    """`moves` takes the page's places to those of the corpus, where they differ."""
+
+    def examples(numbers: Record) -> tuple[Example, ...]:
         length, translation_length = int(numbers["length"]), int(numbers["translation_length"])
-        examples: dict[tuple[str, str], Example] = {}
-        for place, offset in zip(
-            numbers["places"].tolist(), numbers["offsets"].tolist(), strict=True
-        ):
+        places = [place and moves.get(place, place) for place in numbers["places"].tolist()]
+        by_pair: dict[tuple[str, str], Example] = {}
+        for place, offset in zip(places, numbers["offsets"].tolist(), strict=True):
             if place:
-                place = moves[place] if moves else place
                 example = derived.example(place, length, place + offset, translation_length)
-                examples.setdefault((example.source, example.target), example)
-        entry.examples = tuple(examples.values())
-    return entries
+                by_pair.setdefault((example.source, example.target), example)
+        return tuple(by_pair.values())
+
+    rows = zip(page.entries(), page.numbers, strict=True)
+    return [Found(entry, partial(examples, numbers)) for entry, numbers in rows]
 
 
-def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entry]:
+def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Found]:
     """Rank a unit that has no entry, on just the pairs that hold it."""
     places = derived.likely_places(side, words)
     places = places[places > 0][:_MAX_PAIRS].tolist()
@@ -59,5 +73,5 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Entr
     groups = Groups.of([(len(words), found)])
     pages = Renderer(stream).pages(groups, VoteRanking(stream)(groups, least=1))
     for lines, numbers in pages:
-        return _with_examples(Page.of_lines(lines.decode(), numbers), derived, moves)
+        return _found(Page.of_lines(lines.decode(), numbers), derived, moves)
     return []
