@@ -34,7 +34,7 @@ def links_by_method(aligners, pairs):
 
     def align(chunk):
         sentences = [Sentence.split(side) for pair in chunk for side in pair]
-        encoded = aligners[0].encoder.encode(sentences)
+        encoded = aligners[0].encode(sentences)
         rows = zip(sentences[::2], sentences[1::2], encoded[::2], encoded[1::2], strict=True)
         return [[aligner.link(*row).token_indices for aligner in aligners] for row in rows]
 

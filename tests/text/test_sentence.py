@@ -44,6 +44,12 @@ def test_tokens_are_not_linked_by_the_marks_that_cling_to_them():
     assert alignment.to_table_row() == "I have eaten .\tGegessen habe ich .\t0-2 1-1 2-0 3-3"
 
 
+def test_for_fixed_methods_a_tokenisers_marks_belong_to_their_word():
+    sides = Sentence.split("Mr. Lee ."), Sentence.split("M. Lee .")
+    assert Alignment(*sides, ((1, 1),)).to_pharaoh() == "0-0"
+    assert Alignment(*sides, ((1, 1),), (0.9,)).to_pharaoh() == ""
+
+
 def test_limits():
     check_length("a " * 10_000)
     for side in ("a " * 10_001, "a" * 100_001, ["a"] * 10_001):

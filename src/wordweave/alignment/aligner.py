@@ -108,7 +108,7 @@ class Aligner:
             raise InputError(
                 f"Matrices are drawn for at most {MAX_EXPLAINED_WORDS:,} words a side."
             )
-        left, right = self.encoder.encode(sentences, workers())
+        left, right = self.encode(sentences, workers())
         cosine, pmi = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         if left.words and right.words:
             similarity, cells = Similarity.between(left, right), np.ix_(left.numbers, right.numbers)
@@ -121,11 +121,17 @@ class Aligner:
         self, pairs: Sequence[tuple[Side, Side]], helpers: Executor | None = None
     ) -> list[Alignment]:
         sentences = [_split(side) for source, target in pairs for side in (source, target)]
-        encoded = self.encoder.encode(sentences, helpers)
+        encoded = self.encode(sentences, helpers)
         return list(map(self.link, sentences[::2], sentences[1::2], encoded[::2], encoded[1::2]))
 
+    def encode(
+        self, sentences: Sequence[Sentence], helpers: Executor | None = None
+    ) -> list[Encoded]:
+        """The fixed methods see as much text at once as the model can, as in their papers."""
+        return self.encoder.encode(sentences, helpers, whole=not self._head)
+
     def link(self, source: Sentence, target: Sentence, left: Encoded, right: Encoded) -> Alignment:
-        """Align two sentences that `encoder` has encoded already."""
+        """Align two sentences that were encoded already."""
         if not (left.words and right.words):
             return (
                 Alignment(source, target, (), (), 0.0) if self._head else Alignment(source, target)

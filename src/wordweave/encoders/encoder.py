@@ -11,7 +11,13 @@ from wordweave.encoders.checkpoint import Checkpoint
 from wordweave.encoders.cpu import CpuBackend
 from wordweave.encoders.protocol import Backend, Device, Floats, Integers, Precision
 from wordweave.encoders.subwords import SubwordSplitter
-from wordweave.encoders.windows import Window, batch_windows, cut_windows, sentence_slices
+from wordweave.encoders.windows import (
+    WINDOW_TOKENS,
+    Window,
+    batch_windows,
+    cut_windows,
+    sentence_slices,
+)
 from wordweave.errors import ModelError, UsageError, require_extra
 from wordweave.text import Sentence
 
@@ -81,9 +87,12 @@ class Encoder:
         return encoder
 
     def encode(
-        self, sentences: Sequence[Sentence], helpers: Executor | None = None
+        self, sentences: Sequence[Sentence], helpers: Executor | None = None, whole: bool = False
     ) -> list[Encoded]:
-        """Encode each sentence on its own. With `helpers`, even two sentences take two cores."""
+        """Encode each text on its own.
+
+        With `helpers`, even two take two cores. With `whole`, one that fits the model is not split.
+        """
         encoded, windows = [], list[Window]()
         for sentence in sentences:
             ids, counts = self.splitter(sentence)
@@ -92,10 +101,13 @@ class Encoder:
             numbers = [number for number, count in enumerate(counts) if count]
             words = [sentence.words[number] for number in numbers]
             bounds = np.cumsum([0, *filter(None, counts)])
-            for part in sentence_slices(words, bounds):
-                windows += cut_windows(
-                    ids[part], states[part], self.splitter, self.checkpoint.max_tokens
-                )
+            limit = self.checkpoint.max_tokens
+            if whole and len(ids + self.splitter.opening + self.splitter.closing) <= limit:
+                parts = [slice(None)]
+            else:
+                parts, limit = list(sentence_slices(words, bounds)), min(limit, WINDOW_TOKENS)
+            for part in parts:
+                windows += cut_windows(ids[part], states[part], self.splitter, limit)
             encoded.append(Encoded(words, np.array(numbers, np.int64), bounds, states))
         batches = batch_windows(windows, 1 if helpers else _BATCH_TOKENS)
         list((helpers.map if helpers else map)(self._fill, batches))

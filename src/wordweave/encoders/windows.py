@@ -45,7 +45,7 @@ def cut_windows(
 ) -> Iterator[Window]:
     """One window if the ids fit. Else they overlap, to give each subword context."""
     opening, closing = splitter.opening, splitter.closing
-    room = min(WINDOW_TOKENS, max_tokens) - len(opening) - len(closing)
+    room = max_tokens - len(opening) - len(closing)
     margin, done = room // 8, 0
     while done < len(ids):
         start = max(0, min(done - margin, len(ids) - room))

@@ -81,7 +81,13 @@ class Alignment:
     @property
     def token_indices(self) -> list[Indices]:
         """The linked whitespace tokens, sorted. Punctuation does not link the word it clings to."""
-        rows, columns = self.source.speaking_tokens(), self.target.speaking_tokens()
+        # The fixed methods follow their papers, in which a tokeniser's "Mr." is one word.
+        rows, columns = (
+            side.token_numbers
+            if self.confidences is None and side.is_tokenised()
+            else side.speaking_tokens()
+            for side in (self.source, self.target)
+        )
         tokens = ((rows[i], columns[j]) for i, j in self.indices)
         return sorted({(i, j) for i, j in tokens if i is not None and j is not None})
 

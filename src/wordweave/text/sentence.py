@@ -66,6 +66,10 @@ class Sentence:
         """Each word's start and end."""
         return [(at, at + len(word)) for at, word in zip(self.starts, self.words, strict=True)]
 
+    def is_tokenised(self) -> bool:
+        """Whether the final full stop stands apart, as it does in no raw text."""
+        return self.text.rstrip().endswith(" .")
+
     def is_unspaced(self) -> bool:
         """Whether some token holds three words with nothing between them, as in Chinese or Thai."""
         numbers, words = self.token_numbers, self.words
