@@ -64,6 +64,7 @@ def test_the_singular_goes_with_the_form_for_one(read, rule, sources):
 def test_the_header_names_the_encoding_unless_the_caller_does(read):
     text = catalogue('msgid "Yes"\nmsgstr "Так"\n', charset="CP1251")
     assert read("a.po", text.encode("cp1251")) == [("Yes", "Так")]
+    assert read("a.po", text.encode("utf-8")) == [("Yes", "Так")]
     assert read("a.po", text.encode("utf-8-sig")) == [("Yes", "Так")]
     assert read("a.po", text.encode("koi8-u"), encoding="koi8-u") == [("Yes", "Так")]
 

@@ -62,6 +62,10 @@ def read_po_records(file: PeekedFile, options: ReadOptions) -> Iterator[Record]:
 
 
 def _declared_charset(file: PeekedFile) -> str:
+    # Tools re-save catalogues as UTF-8 under their old header. Other encodings are rarely valid so.
+    start = file.head.decode(errors="replace")[:-1]
+    if not start.isascii() and "\ufffd" not in start:
+        return "utf-8"
     declared = _CHARSET.search(file.head)
     charset = declared[1].decode() if declared else "utf-8"
     try:
