@@ -42,7 +42,10 @@ def compare(data, folder):
 
 
 def memory(data, folder, model):
-    pairs = [p for p in read_pairs(data / "corpora" / "en-de.tsv.xz") if "|||" not in "".join(p)]
+    """Growth with the number of pairs. They are short ones, so that this takes minutes."""
+    corpus = read_pairs(data / "corpora" / "en-de.tsv.xz")
+    pairs = [p for p in corpus if len("".join(p)) <= 70 and "|||" not in "".join(p)]
+    assert len(pairs) >= 100_000
     rows = []
     for count in (10_000, 100_000):
         path = write_pairs(folder / "corpus", pairs[:count])

@@ -34,8 +34,8 @@ log = logging.getLogger(__name__)
 
 MIN_PAIRS, MAX_PAIRS = 20, 50_000
 MAX_WORDS = 400
-_PAIRS_SEEN = 6000
-"""Small gold is gone through more often, until about this many pairs were seen."""
+_PAIRS_SEEN = 2000
+"""Small gold is gone through more often, until about this many were seen. More overfits."""
 _THRESHOLD = 0.45
 
 
