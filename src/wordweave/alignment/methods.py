@@ -42,7 +42,8 @@ def pointwise_mutual_information(similarity: Matrix) -> Matrix:
     """Discount hubs: subwords that resemble everything on the other side."""
     joint = _softmax(similarity, axis=None)
     by_chance: Matrix = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return np.log(joint / by_chance)
+    information: Matrix = np.log(joint / by_chance)
+    return information
 
 
 def pmi(similarity: Similarity) -> Chosen:

@@ -13,4 +13,5 @@ def counted(items: Iterable[Item], unit: str, total: int | None = None) -> Itera
         return iter(items)
     from tqdm import tqdm
 
-    return iter(tqdm(items, unit=f" {unit}", total=total, leave=False, delay=1))
+    shown: Iterable[Item] = tqdm(items, unit=f" {unit}", total=total, leave=False, delay=1)
+    return iter(shown)
