@@ -72,7 +72,13 @@ def test_a_full_disk(align, corpus):
 def start(path, *options):
     path.write_text("oops\n" + LINE * 50_000, encoding="utf-8")
     arguments = [*COMMAND, "align", path, "--model", "fast", *options]
-    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        arguments,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` has it ignored
+    )
     assert "line 1" in process.stderr.readline()
     return process
 
