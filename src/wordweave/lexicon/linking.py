@@ -126,7 +126,8 @@ def link_weight(link: Record) -> int:
     return int(link["strength"]) * int(link["trust"])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+# Inlined: a separate copy may sum in another order, and a first run would differ from later ones.
+@njit(inline="always")
 def _choose(mine: Array, theirs: Array, links: Array, shift: int, trust: int) -> None:
     """A word's partner needs its own model's vote, and gains from the other's."""
     for word in range(1, mine.shape[0]):
@@ -140,7 +141,7 @@ def _choose(mine: Array, theirs: Array, links: Array, shift: int, trust: int) ->
         links[word]["strength"], links[word]["trust"] = strength, trust
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(inline="always")
 def _posteriors(odds: Array, out: Array, rows: Array) -> float:
     """Forward-backward. Gives the log odds of the sentence, against unrelated text."""
     words, places = odds.shape
