@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import MBERT, arguments, table
 
 from wordweave.alignment import Aligner, score
-from wordweave.encoders.runtimes import core_count
+from wordweave.cores import core_count
 from wordweave.formats import read_gold, read_pairs
 from wordweave.text import Sentence
 

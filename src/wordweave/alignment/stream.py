@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
-from wordweave.encoders.runtimes import core_count
+from wordweave.cores import core_count
 from wordweave.text import Side
 
 Item = TypeVar("Item", bound=tuple[Any, ...])

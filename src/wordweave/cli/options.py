@@ -1,9 +1,9 @@
 """Options that several commands share, so that they mean the same everywhere."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, TypeVar
 
 from cyclopts import Parameter
 
@@ -12,6 +12,8 @@ from wordweave.errors import UsageError
 if TYPE_CHECKING:
     from wordweave.alignment import Aligner
     from wordweave.text import Pair
+
+Row = TypeVar("Row")
 
 Input: TypeAlias = Annotated[
     str | None, Parameter(help="Parallel text, plain or compressed, or - for standard input.")
@@ -50,17 +52,20 @@ class Reading:
         return input, self.source, self.target
 
     def pairs(self, input: str | None) -> Iterator["Pair"]:
-        """The pairs. The first is read at once, so that a wrong file fails before a model loads."""
         from wordweave.formats import read_pairs
 
-        pairs = read_pairs(
+        return self.read(read_pairs, input)
+
+    def read(self, reader: Callable[..., Iterator[Row]], input: str | None) -> Iterator[Row]:
+        """The first record is read at once, so that a wrong file fails before a model loads."""
+        rows = reader(
             self.location(input),
             encoding=self.encoding,
             columns=self.columns,
             languages=self.languages,
             strict=self.strict,
         )
-        return chain(list(islice(pairs, 1)), pairs)
+        return chain(list(islice(rows, 1)), rows)
 
 
 @Parameter(name="*", group="Model")

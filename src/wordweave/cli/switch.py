@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
@@ -85,17 +84,10 @@ def switch(
 
 
 def read_input(input: str | None, reading: Reading) -> Iterator[Sequence["Side"]]:
-    """Pairs, or single lines. The first is read at once, so that a wrong file fails early."""
+    """Pairs, or single lines."""
     from wordweave.translation import read_rows
 
-    rows = read_rows(
-        reading.location(input),
-        encoding=reading.encoding,
-        columns=reading.columns,
-        languages=reading.languages,
-        strict=reading.strict,
-    )
-    return chain(list(islice(rows, 1)), rows)
+    return reading.read(read_rows, input)
 
 
 def _summarise(totals: list["Totals"], rate: float) -> None:

@@ -1,6 +1,5 @@
 """The libraries that run a graph. Each call takes one core, so that threads scale."""
 
-import os
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,14 +8,10 @@ from typing import Any, TypeAlias
 from numpy._core._multiarray_umath import __cpu_features__ as CPU_FEATURES
 from numpy.typing import NDArray
 
+from wordweave.cores import core_count
 from wordweave.encoders.protocol import Floats
 
 Runner: TypeAlias = Callable[[Mapping[str, NDArray[Any]]], list[Floats]]
-
-
-def core_count() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def has_vnni() -> bool:

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from wordweave.cores import core_count
 from wordweave.encoders.checkpoint import Checkpoint
 from wordweave.encoders.encoder import Encoder
 from wordweave.encoders.protocol import Device, Floats, Precision
-from wordweave.encoders.runtimes import core_count
 from wordweave.encoders.weights import Weights
 from wordweave.text import Sentence
 
