@@ -23,5 +23,5 @@ lint: .venv-dev/installed
 .venv-dev/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-dev
 	.venv-dev/bin/pip install --quiet --upgrade pip
-	.venv-dev/bin/pip install --quiet torch==2.13.0 --editable ".[mt,serve]" --group dev
+	.venv-dev/bin/pip install --quiet torch==2.13.0 --editable ".[mt,ray,serve]" --group dev
 	touch $@
