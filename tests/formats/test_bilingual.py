@@ -96,6 +96,19 @@ def test_a_wrongly_declared_encoding_can_be_named(read):
     assert read("a.tmx", content, encoding="cp1252") == [("a", "ä")]
 
 
+def test_utf8_overrules_a_declaration_like_any_other_name(read):
+    content = tmx({"en": "a", "de": "ä"}, prolog='<?xml version="1.0" encoding="ISO-8859-1"?>')
+    assert read("a.tmx", content) == [("a", "Ã¤")]
+    assert read("a.tmx", content, encoding="utf-8") == [("a", "ä")]
+
+
+@pytest.mark.parametrize("named", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_overrules_the_named_encoding(read, saved, named):
+    content = tmx({"en": "a", "de": "ä"}, prolog='<?xml version="1.0"?>').encode(saved)
+    assert read("a.tmx", content, encoding=named) == [("a", "ä")]
+
+
 def test_xliff_1_gives_a_record_for_each_segment(read):
     content = xliff1(
         """<trans-unit id="1"><source>A. B.</source>

@@ -67,6 +67,8 @@ def test_the_header_names_the_encoding_unless_the_caller_does(read):
     assert read("a.po", text.encode("utf-8")) == [("Yes", "Так")]
     assert read("a.po", text.encode("utf-8-sig")) == [("Yes", "Так")]
     assert read("a.po", text.encode("koi8-u"), encoding="koi8-u") == [("Yes", "Так")]
+    escaped = catalogue('msgid "Yes"\nmsgstr "\\303\\244"\n', charset="CP1251")
+    assert read("a.po", escaped, encoding="utf-8") == [("Yes", "ä")]
 
 
 def test_languages_order_the_sides(read):

@@ -31,8 +31,8 @@ class Reading:
     """With --target, two line-parallel files in place of INPUT."""
     target: str | None = None
     """The translations of the lines of --source."""
-    encoding: str = "utf-8"
-    """The input's encoding. A byte-order mark overrides it."""
+    encoding: str | None = None
+    """The input's encoding, if not UTF-8 or as it declares. A byte-order mark overrides it."""
     columns: tuple[str, str] | None = None
     """The source and target columns or JSON keys: two names, or numbers counted from 1."""
     languages: tuple[str, str] | None = None

@@ -27,7 +27,7 @@ def labels(
     label_column: int | None = None,
     scheme: Literal["bio", "iob1", "bioes", "bilou"] | None = None,
     min_confidence: float = 0.5,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     model: Model = _MODEL,
 ) -> None:
     """Label a translation with the spans of its source.

@@ -11,7 +11,7 @@ def score(
     *,
     gold_base: Literal[0, 1] | None = None,
     json: bool = False,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
 ) -> None:
     """Compare links with gold links: AER, precision, recall and F1, in percent.
 

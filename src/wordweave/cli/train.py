@@ -15,7 +15,7 @@ def train(
     *,
     output: Annotated[str, Parameter(name=("--output", "-o"))],
     gold_base: Literal[0, 1] | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     model: Model = Model(),
 ) -> None:
     """Adapt the learned head to your gold links, or make a head for another encoder.

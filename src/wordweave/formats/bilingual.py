@@ -25,7 +25,7 @@ class Translation(NamedTuple):
 
 def read_xml_records(file: PeekedFile, options: ReadOptions) -> Iterator[Record]:
     choice = LanguageChoice(file.name, options.languages)
-    return choice.checked(_records(XmlStream(file, options.chosen_encoding), choice))
+    return choice.checked(_records(XmlStream(file, options.encoding), choice))
 
 
 def rewrite_xml(
@@ -35,7 +35,7 @@ def rewrite_xml(
 
     Without `options.languages`, a unit has a translation for each language but its source's.
     """
-    stream = XmlStream(file, options.chosen_encoding)
+    stream = XmlStream(file, options.encoding)
     choice = LanguageChoice(file.name, options.languages)
     batch: list[Translation] = []
     held = 0

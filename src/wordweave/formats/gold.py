@@ -14,7 +14,7 @@ _LINK = re.compile(r"(\d{1,6})([-pP?])(\d{1,6})")
 _NAACL = re.compile(r"\s*(\d{1,9})\s+(\d{1,6})\s+(\d{1,6})(?:\s+([SP]))?(?:\s+[\d.]+)?\s*")
 
 
-def read_links(path: PathLike, encoding: str = "utf-8") -> Iterator[frozenset[Indices]]:
+def read_links(path: PathLike, encoding: str | None = None) -> Iterator[frozenset[Indices]]:
     """Stream the links of each Pharaoh line, as they are written."""
     for number, line in enumerate(read_lines(path, encoding), 1):
         pair = _parse_line(line, f"{display_name(path)}, line {number}")
@@ -22,7 +22,7 @@ def read_links(path: PathLike, encoding: str = "utf-8") -> Iterator[frozenset[In
 
 
 def read_gold(
-    path: PathLike, base: Literal[0, 1] | None = None, encoding: str = "utf-8"
+    path: PathLike, base: Literal[0, 1] | None = None, encoding: str | None = None
 ) -> list[GoldPair]:
     """Reference links, counted from 0 whatever the file counts from.
 

@@ -48,7 +48,7 @@ class Labelled(NamedTuple):
 def read_labelled(
     source: PathLike,
     target: PathLike,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     tokens: Tokens = "whitespace",
     label_column: int | None = None,
     scheme: Scheme | None = None,

@@ -38,7 +38,7 @@ class _Entry:
 def read_po_records(file: PeekedFile, options: ReadOptions) -> Iterator[Record]:
     """A record for each message, or for each form of a plural. A fuzzy one has no target."""
     choice = LanguageChoice(file.name, options.languages)
-    encoding = options.chosen_encoding or _declared_charset(file)
+    encoding = options.encoding or _declared_charset(file)
     header: dict[str, str] = {}
     fuzzy = 0
     for entry in _entries(read_universal_lines(file, encoding), file.name):

@@ -36,7 +36,7 @@ _OPENINGS: dict[Format, re.Pattern[bytes]] = {
 def read_pairs(
     path: PathLike | tuple[PathLike, PathLike],
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     columns: tuple[str, str] | None = None,
     languages: tuple[str, str] | None = None,
     strict: bool = False,

@@ -79,8 +79,9 @@ class PeekedFile(os.PathLike[str]):
         return self.name
 
 
-def read_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
-    """A file's text in chunks. A byte-order mark overrides `encoding`."""
+def read_text(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+    """A file's text in chunks: by its byte-order mark, else in `encoding`, else in UTF-8."""
+    encoding = encoding or "utf-8"
     try:
         "".encode(encoding)  # refuses codecs that are not for text, such as base64
         fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
@@ -102,12 +103,12 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
         ) from None
 
 
-def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """Lines without their ends. Only a line feed ends a line."""
     return _split_lines(read_text(path, encoding), path)
 
 
-def read_universal_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+def read_universal_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """The lines of a format in which a carriage return alone ends a line too."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     return _split_lines(map(newlines.decode, read_text(path, encoding)), path)

@@ -1,5 +1,6 @@
 """An XML file that is read, and written back, a few elements at a time."""
 
+import codecs
 import re
 import secrets
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from wordweave.formats.streams import PeekedFile
 Element: TypeAlias = Any
 
 _FATAL = frozenset({"ERR_UNDECLARED_ENTITY", "WAR_UNDECLARED_ENTITY"})
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def local_name(node: Element) -> str:
@@ -26,7 +28,8 @@ class XmlStream:
     """No DTD is loaded and no entity is expanded, so nothing outside the file is touched."""
 
     def __init__(self, file: PeekedFile, encoding: str | None) -> None:
-        self.file, self.encoding = file, encoding
+        self.file = file
+        self.encoding = None if file.head.startswith(_BYTE_ORDER_MARKS) else encoding
         self.root: Element = None
         self._bookmark = etree.Comment(secrets.token_hex(16))
         self._windows_lines = b"\r\n" in file.head or b"\r\0\n" in file.head

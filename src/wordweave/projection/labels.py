@@ -41,7 +41,7 @@ def project_labels(
     target: PathLike,
     output: PathLike | None = None,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     tokens: Literal["whitespace", "words"] = "whitespace",
     label_column: int | None = None,
     scheme: Scheme | None = None,

@@ -63,7 +63,7 @@ def project_tag_file(
     path: Location,
     output: PathLike | None = None,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     columns: tuple[str, str] | None = None,
     languages: tuple[str, str] | None = None,
     strict: bool = False,

@@ -24,7 +24,7 @@ def text_of(side: Side) -> str:
 def read_rows(
     path: PathLike | tuple[PathLike, PathLike],
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     columns: tuple[str, str] | None = None,
     languages: tuple[str, str] | None = None,
     strict: bool = False,
@@ -58,7 +58,7 @@ def read_switched(path: PathLike) -> Iterator[Switched]:
         yield Switched(original, mixed, substitutions, language)
 
 
-def _has_one_language(file: PeekedFile, encoding: str) -> bool:
+def _has_one_language(file: PeekedFile, encoding: str | None) -> bool:
     """Most lines decide, so that a stray tab does not turn sentences into broken pairs."""
     if recognise_format(file) != "lines" or format_suffix(file) in (".tsv", ".jsonl"):
         return False

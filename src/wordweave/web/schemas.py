@@ -83,7 +83,7 @@ class ReadQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
     format: str = Field("txt", pattern=r"^[a-z0-9]{1,10}(\.(gz|bz2|xz|zst))?$")
     tokens: Literal["words", "whitespace"] = "words"
-    encoding: str = Field("utf-8", pattern=r"^[\w -]{1,40}$")
+    encoding: str | None = Field(None, pattern=r"^[\w -]{1,40}$")
     columns: tuple[str, str] | None = None
     languages: tuple[str, str] | None = None
     gold_base: int | None = Field(None, ge=0, le=1)
