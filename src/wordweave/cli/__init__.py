@@ -22,6 +22,7 @@ COMMANDS = (
     "mt",
     "view",
     "serve",
+    "completion",
 )
 
 app = App(
@@ -34,6 +35,19 @@ app = App(
 for position, name in enumerate(COMMANDS):
     app.command(getattr(import_module(f"{__name__}.{name}"), name))
     app[name].sort_key = position
+
+
+def _lend_example(group: App) -> None:
+    """End the help of a group of commands with the example of its first."""
+    commands = [group[name] for name in group if not name.startswith("-")]
+    for command in commands:
+        _lend_example(command)
+    if commands:
+        examples = [part for part in commands[0].help.split("\n\n") if "Example:" in part]
+        group.help = "\n\n".join([group.help, *examples])
+
+
+_lend_example(app)
 
 
 class _Messages(logging.Handler):

@@ -1,41 +1,44 @@
 """`wordweave mt`."""
 
-import json
 import logging
 import os
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
+from json import dumps
+from typing import Annotated, Literal, TypeAlias
 
 from cyclopts import App, Parameter
 
-from wordweave.cli.options import Input, Output, Reading
+from wordweave.cli.options import (
+    Device,
+    File,
+    FileName,
+    Input,
+    Json,
+    ModelName,
+    Output,
+    OutputFolder,
+    Parsing,
+    Reading,
+)
 from wordweave.cli.progress import counted
-from wordweave.cli.switch import read_input
-from wordweave.errors import UsageError
 from wordweave.translation.settings import BEAMS, RATE, Settings
-
-if TYPE_CHECKING:
-    from wordweave.text import Pair
 
 log = logging.getLogger(__name__)
 
 mt = App(name="mt", help="Train and compare translation models.")
 
 Folder: TypeAlias = Annotated[
-    str,
-    Parameter(name=("--output", "-o"), help="A new folder, or that of a run to be resumed."),
+    OutputFolder, Parameter(help="A new folder, or that of a run to be resumed.")
 ]
 StartingModel: TypeAlias = Annotated[
-    str, Parameter(help="An mBART, M2M-100, mT5 or T5 model: a Hugging Face name, or a folder.")
+    ModelName,
+    Parameter(help="An mBART, M2M-100, mT5 or T5 model: a Hugging Face name, or a folder."),
 ]
 Validation: TypeAlias = Annotated[
-    str | None, Parameter(help="Parallel text for early stopping, in place of held-out pairs.")
+    File, Parameter(help="Parallel text for early stopping, in place of held-out pairs.")
 ]
 Training: TypeAlias = Annotated[Settings, Parameter(name="*", group="Training")]
-
-_READING, _SETTINGS = Reading(), Settings()
+Beams: TypeAlias = Annotated[int, Parameter(help="The width of the beam search.")]
 
 
 @mt.command(sort_key=0)
@@ -43,7 +46,7 @@ def experiment(
     input: Input = None,
     /,
     *,
-    test: str,
+    test: Annotated[FileName, Parameter(metavar="FILE")],
     model: StartingModel,
     output: Folder,
     validation: Validation = None,
@@ -51,45 +54,37 @@ def experiment(
     method: Literal["statistical", "mcopsa", "neural"] = "statistical",
     rate: float = RATE,
     min_confidence: float | None = None,
-    beams: int = BEAMS,
-    reading: Reading = _READING,
-    settings: Training = _SETTINGS,
+    beams: Beams = BEAMS,
+    reading: Reading = Reading(),
+    settings: Training = Settings(),
 ) -> None:
     """Find out whether pre-training on switched text helps, and write a report.
 
     Mines a lexicon, switches the text, trains with and without it, translates and compares.
     The same command again resumes.
 
-    ```
-    wordweave mt experiment corpus.tsv --test test.tsv --languages en ro \\
-        --model facebook/m2m100_418M -o runs/en-ro
-    ```
+    Example: wordweave mt experiment corpus.tsv --test test.tsv --languages en de
+    --model facebook/m2m100_418M -o runs/en-de
 
-    Parameters
-    ----------
-    test
-        Parallel text to be translated. Its sentences are kept out of training and mining.
-    equal_steps
-        Add an arm that only fine-tunes, for as many steps as the switched arm took in all.
-    method
-        How the lexicon is ranked.
-    rate
-        The share of words to replace.
-    min_confidence
-        The least confidence of an entry. The default is that of `lexicon export`.
-    beams
-        The width of the beam search.
+    Args:
+        test: Parallel text to be translated. Its sentences are kept out of training and mining.
+        equal_steps: Add an arm that only fine-tunes, for as many steps as the switched arm took in
+            all.
+        method: How the lexicon is ranked, as in `lexicon add`.
+        rate: The share of words to replace.
+        min_confidence: The least confidence of an entry. The default is that of `lexicon export`.
     """
     _quieten()
+    from wordweave.formats import read_pairs
     from wordweave.translation import Experiment
 
     report = Experiment(
         reading.pairs(input),
-        _other_pairs(test, reading),
+        reading.read(read_pairs, test),
         output,
         model=model,
-        languages=_languages(reading),
-        validation=_other_pairs(validation, reading) if validation else None,
+        languages=reading.required_languages(),
+        validation=reading.read(read_pairs, validation) if validation else None,
         settings=settings,
         method=method,
         rate=rate,
@@ -108,35 +103,32 @@ def train(
     *,
     model: StartingModel,
     output: Folder,
-    switched: str | None = None,
+    switched: File = None,
     validation: Validation = None,
-    reading: Reading = _READING,
-    settings: Training = _SETTINGS,
+    reading: Reading = Reading(),
+    settings: Training = Settings(),
 ) -> None:
     """Pre-train a model on switched text, then fine-tune it on pairs.
 
     The same command again resumes. For several GPUs, start it with torchrun or accelerate.
 
-    ```
-    wordweave mt train corpus.tsv --switched mixed.jsonl --languages en ro \\
-        --model facebook/m2m100_418M -o models/en-ro
-    ```
+    Example: wordweave mt train corpus.tsv --switched mixed.jsonl --languages en de
+    --model facebook/m2m100_418M -o models/en-de
 
-    Parameters
-    ----------
-    switched
-        The output of `wordweave switch`. Without it, the model is only fine-tuned.
+    Args:
+        switched: The output of `wordweave switch`. Without it, the model is only fine-tuned.
     """
     _quieten()
+    from wordweave.formats import read_pairs
     from wordweave.translation import read_switched, train
 
     *_, history = train(
         reading.pairs(input),
         output,
         model=model,
-        languages=_languages(reading),
+        languages=reading.required_languages(),
         switched=read_switched(switched) if switched else None,
-        validation=_other_pairs(validation, reading) if validation else None,
+        validation=reading.read(read_pairs, validation) if validation else None,
         settings=settings,
     )
     step, loss = history.best_step, dict(history.validation_loss)[history.best_step]
@@ -145,40 +137,32 @@ def train(
 
 @mt.command(sort_key=2)
 def translate(
-    model: str,
-    input: str | None = None,
+    model: ModelName,
+    input: File = None,
     /,
     *,
     output: Output = None,
-    beams: int = BEAMS,
+    beams: Beams = BEAMS,
     batch_size: int = 16,
-    device: Literal["auto", "cpu", "cuda"] = "auto",
-    reading: Reading = _READING,
+    device: Device = "auto",
+    reading: Reading = Reading(),
 ) -> None:
     """Translate text, and write one line for each record.
 
-    ```
-    wordweave mt translate models/en-ro test.en -o test.ro
-    ```
+    Example: wordweave mt translate models/en-de test.en -o switched.de
 
-    Parameters
-    ----------
-    model
-        A folder that `mt train` wrote or, with --languages, any model that it can start from.
-    input
-        A sentence a line, - for standard input, or parallel text whose source is translated.
-    beams
-        The width of the beam search.
-    batch_size
-        Sentences that are translated together.
-    device
-        auto takes a GPU if there is one.
+    Args:
+        model: A folder that `mt train` wrote or, with --languages, any model that it can start
+            from.
+        input: A sentence a line, - for standard input, or parallel text whose source is translated.
+        batch_size: Sentences that are translated together.
+        device: auto takes a GPU if there is one.
     """
     _quieten()
     from wordweave.formats import open_output
     from wordweave.translation import Translator
 
-    sentences = (row[0] for row in read_input(input, reading))
+    sentences = (row[0] for row in reading.rows(input))
     with open_output(output, reading.paths(input)) as stream:
         translator = Translator(
             model, reading.languages, beams=beams, batch_size=batch_size, device=device
@@ -189,55 +173,37 @@ def translate(
 
 @mt.command(sort_key=3)
 def compare(
-    reference: str,
+    reference: FileName,
     /,
-    *translations: str,
+    *translations: FileName,
     tokenize: str | None = None,
-    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    json: Json = False,
     output: Output = None,
-    reading: Reading = _READING,
+    reading: Parsing = Parsing(),
 ) -> None:
     """Score translations with BLEU and chrF, and test each file against the first.
 
-    ```
-    wordweave mt compare test.ro baseline.ro switched.ro
-    ```
+    Example: wordweave mt compare test.de baseline.de switched.de
 
-    Parameters
-    ----------
-    reference
-        A sentence a line, or parallel text whose target is the reference.
-    translations
-        Files with one line for each reference. The first is the baseline.
-    tokenize
-        sacreBLEU's tokenizer, such as 13a, intl, zh or char. The default follows --languages.
-    as_json
-        Write JSON in place of a table.
+    Args:
+        reference: A sentence a line, or parallel text whose target is the reference.
+        translations: Files with one line for each reference. The first is the baseline.
+        tokenize: sacreBLEU's tokenizer, such as 13a, intl, zh or char. The default follows
+            --languages.
     """
     from wordweave.formats import open_output, read_lines
-    from wordweave.translation import compare
+    from wordweave.translation import compare, read_rows
     from wordweave.translation.inputs import text_of
 
     systems: dict[str, list[str]] = {}
     for number, path in enumerate(translations, 1):
         name = f"{path} ({number})" if path in systems else path
         systems[name] = list(read_lines(path, reading.encoding))
-    references = [text_of(row[-1]) for row in read_input(reference, reading)]
+    references = [text_of(row[-1]) for row in reading.read(read_rows, reference)]
     language = reading.languages[1] if reading.languages else ""
     with open_output(output, (reference, *translations)) as stream:
         comparison = compare(references, systems, language=language, tokenize=tokenize)
-        print(json.dumps(comparison.to_dict()) if as_json else comparison, file=stream)
-
-
-def _languages(reading: Reading) -> tuple[str, str]:
-    if not reading.languages:
-        raise UsageError("Name the languages of the two sides, such as: --languages en ro")
-    return reading.languages
-
-
-def _other_pairs(path: str, reading: Reading) -> Iterator["Pair"]:
-    """A further file, read with the options of INPUT."""
-    return replace(reading, source=None, target=None).pairs(path)
+        print(dumps(comparison.to_dict()) if json else comparison, file=stream)
 
 
 def _is_first_process() -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, TypeVar
 
 from cyclopts import Parameter
@@ -11,34 +12,80 @@ from wordweave.errors import UsageError
 
 if TYPE_CHECKING:
     from wordweave.alignment import Aligner
-    from wordweave.text import Pair
+    from wordweave.text import Pair, Side
 
 Row = TypeVar("Row")
 
+if TYPE_CHECKING:
+    FileName: TypeAlias = str
+else:
+    # Always parsed as a string, which keeps `./-` apart from `-`. Path makes shells offer files.
+    FileName = str | Path
+
+_OUTPUT = Parameter(name=("--output", "-o"))
+
+File: TypeAlias = Annotated[FileName | None, Parameter(metavar="FILE")]
 Input: TypeAlias = Annotated[
-    str | None, Parameter(help="Parallel text, plain or compressed, or - for standard input.")
+    File, Parameter(help="Parallel text, plain or compressed, or - for standard input.")
 ]
 Output: TypeAlias = Annotated[
-    str | None,
-    Parameter(name=("--output", "-o"), help="The file to write, in place of standard output."),
+    File, _OUTPUT, Parameter(help="The file to write, in place of standard output.")
 ]
+OutputFolder: TypeAlias = Annotated[FileName, _OUTPUT, Parameter(metavar="FOLDER")]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Parameter(
+        metavar="NAME",
+        help="The input's encoding, if it is neither UTF-8 nor what the file declares. "
+        "A byte-order mark overrides it.",
+    ),
+]
+GoldBase: TypeAlias = Annotated[
+    Literal[0, 1] | None,
+    Parameter(help="The number of the gold's first word. The default is 1 for NAACL, else 0."),
+]
+Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON.")]
+ModelName: TypeAlias = Annotated[FileName, Parameter(metavar="NAME")]
+Device: TypeAlias = Literal["auto", "cpu", "cuda"]
 
 
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    source: str | None = None
-    """With --target, two line-parallel files in place of INPUT."""
-    target: str | None = None
-    """The translations of the lines of --source."""
-    encoding: str | None = None
-    """The input's encoding, if not UTF-8 or as it declares. A byte-order mark overrides it."""
-    columns: tuple[str, str] | None = None
+class Parsing:
+    encoding: Encoding = None
+    columns: Annotated[tuple[str, str] | None, Parameter(metavar="A B")] = None
     """The source and target columns or JSON keys: two names, or numbers counted from 1."""
-    languages: tuple[str, str] | None = None
+    languages: Annotated[tuple[str, str] | None, Parameter(metavar="A B")] = None
     """The languages of the source and the target, such as: en de."""
     strict: bool = False
     """Stop at a record that cannot be read, rather than leave it empty."""
+
+    def required_languages(self) -> tuple[str, str]:
+        if not self.languages:
+            raise UsageError("Name the languages of the two sides, such as: --languages en de")
+        return self.languages
+
+    def read(
+        self, reader: Callable[..., Iterator[Row]], location: str | tuple[str, str]
+    ) -> Iterator[Row]:
+        """The first record is read at once, so that a wrong file fails before a model loads."""
+        rows = reader(
+            location,
+            encoding=self.encoding,
+            columns=self.columns,
+            languages=self.languages,
+            strict=self.strict,
+        )
+        return chain(list(islice(rows, 1)), rows)
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True, kw_only=True)
+class Reading(Parsing):
+    source: File = None
+    """With --target, two line-parallel files in place of INPUT."""
+    target: File = None
+    """The translations of the lines of --source."""
 
     def location(self, input: str | None) -> str | tuple[str, str]:
         if input and not (self.source or self.target):
@@ -54,28 +101,23 @@ class Reading:
     def pairs(self, input: str | None) -> Iterator["Pair"]:
         from wordweave.formats import read_pairs
 
-        return self.read(read_pairs, input)
+        return self.read(read_pairs, self.location(input))
 
-    def read(self, reader: Callable[..., Iterator[Row]], input: str | None) -> Iterator[Row]:
-        """The first record is read at once, so that a wrong file fails before a model loads."""
-        rows = reader(
-            self.location(input),
-            encoding=self.encoding,
-            columns=self.columns,
-            languages=self.languages,
-            strict=self.strict,
-        )
-        return chain(list(islice(rows, 1)), rows)
+    def rows(self, input: str | None) -> Iterator[tuple["Side", ...]]:
+        """Pairs or, from a file with one language, single lines."""
+        from wordweave.translation import read_rows
+
+        return self.read(read_rows, self.location(input))
 
 
 @Parameter(name="*", group="Model")
 @dataclass(frozen=True, kw_only=True)
 class Model:
-    model: str = "best"
+    model: ModelName = "best"
     """best, fast, a name on the Hugging Face hub, or a folder."""
     precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     """auto takes the fastest that keeps accuracy on this CPU and model."""
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    device: Device = "auto"
     """Where the encoder runs. cuda needs the torch extra."""
 
     def load(self) -> "Aligner":

@@ -6,20 +6,18 @@ from typing import Literal
 
 from cyclopts import App
 
-from wordweave.cli.options import Aligning, Input, Model, Output, Reading
+from wordweave.cli.options import Aligning, Encoding, File, FileName, Input, Model, Output, Reading
 from wordweave.cli.progress import counted
 
 log = logging.getLogger(__name__)
 
 project = App(name="project", help="Carry labels and inline tags over to a translation.")
 
-_MODEL, _ALIGNING, _READING = Model(), Aligning(), Reading()
-
 
 @project.command(sort_key=0)
 def labels(
-    source: str,
-    target: str,
+    source: FileName,
+    target: FileName,
     /,
     *,
     output: Output = None,
@@ -27,29 +25,22 @@ def labels(
     label_column: int | None = None,
     scheme: Literal["bio", "iob1", "bioes", "bilou"] | None = None,
     min_confidence: float = 0.5,
-    encoding: str | None = None,
-    model: Model = _MODEL,
+    encoding: Encoding = None,
+    model: Model = Model(),
 ) -> None:
     """Label a translation with the spans of its source.
 
     Example: wordweave project labels train.en.conll train.de.txt -o train.de.conll
 
-    Parameters
-    ----------
-    source
-        CoNLL, or JSONL with character spans as spaCy, doccano and SQuAD have them.
-    target
-        The translation: a sentence a line, or in the source's format.
-    tokens
-        How plain sentences are split into CoNLL rows. Choose words for raw text, Chinese or Thai.
-    label_column
-        The source's column of labels, counted from 1. The default is the last that holds labels.
-    scheme
-        The output's label scheme. The default is the source's.
-    min_confidence
-        Spans below this are left out, and listed.
-    encoding
-        The inputs' encoding. A byte-order mark overrides it.
+    Args:
+        source: CoNLL, or JSONL with character spans as spaCy, doccano and SQuAD have them.
+        target: The translation: a sentence a line, or in the source's format.
+        tokens: How plain sentences are split into CoNLL rows. Choose words for raw text, Chinese or
+            Thai.
+        label_column: The source's column of labels, counted from 1. The default is the last that
+            holds labels.
+        scheme: The output's label scheme. The default is the source's.
+        min_confidence: Spans below this are left out, and listed.
     """
     from wordweave.projection import project_labels
 
@@ -75,8 +66,8 @@ def tags(
     /,
     *,
     output: Output = None,
-    reading: Reading = _READING,
-    model: Model = _MODEL,
+    reading: Reading = Reading(),
+    model: Model = Model(),
 ) -> None:
     """Put the source's XML or HTML tags into a plain translation.
 
@@ -105,27 +96,24 @@ def tags(
 
 @project.command(sort_key=2)
 def subwords(
-    input: Input = None,
+    input: File = None,
     /,
     *,
     output: Output = None,
-    links: str | None = None,
+    links: File = None,
     marker: Literal["sentencepiece", "bpe", "wordpiece"] | None = None,
-    reading: Reading = _READING,
-    model: Aligning = _ALIGNING,
+    reading: Reading = Reading(),
+    aligning: Aligning = Aligning(),
 ) -> None:
     """Link the subwords of split text, for guided alignment in Marian and fairseq.
 
     Example: wordweave project subwords --source train.sp.en --target train.sp.de -o train.align
 
-    Parameters
-    ----------
-    input
-        Parallel text that is split into subwords, with spaces between them.
-    links
-        Pharaoh links between the whole words, to be used in place of a model.
-    marker
-        How subwords are marked: `▁He llo`, `He@@ llo` or `He ##llo`. The default is to look.
+    Args:
+        input: Parallel text that is split into subwords, with spaces between them.
+        links: Pharaoh links between the whole words, to be used in place of a model.
+        marker: How subwords are marked: `▁He llo`, `He@@ llo` or `He ##llo`. The default is to
+            look.
     """
     from wordweave.formats import open_output, read_links
     from wordweave.projection import project_subwords
@@ -133,5 +121,6 @@ def subwords(
 
     pairs = reading.pairs(input)
     with open_output(output, [*reading.paths(input), links]) as stream:
-        linked = project_subwords(read_links(links) if links else model.load(), pairs, marker)
+        words = read_links(links, reading.encoding) if links else aligning.load()
+        linked = project_subwords(words, pairs, marker)
         stream.writelines(pharaoh(indices) + "\n" for indices in counted(linked, "pairs"))

@@ -1,17 +1,17 @@
 from json import dumps
-from typing import Literal
 
+from wordweave.cli.options import Encoding, FileName, GoldBase, Json
 from wordweave.errors import InputError
 
 
 def score(
-    gold: str,
-    predicted: str,
+    gold: FileName,
+    predicted: FileName,
     /,
     *,
-    gold_base: Literal[0, 1] | None = None,
-    json: bool = False,
-    encoding: str | None = None,
+    gold_base: GoldBase = None,
+    json: Json = False,
+    encoding: Encoding = None,
 ) -> None:
     """Compare links with gold links: AER, precision, recall and F1, in percent.
 
@@ -20,9 +20,6 @@ def score(
     Args:
         gold: Lines of links such as 0-0 1p2, alone or after two columns of text; or NAACL's form.
         predicted: A line of links for each pair, counted from 0, or - for standard input.
-        gold_base: The number of the gold's first word. The default is 1 for NAACL, else 0.
-        json: Print one JSON object, with the counts too.
-        encoding: The files' encoding. A byte-order mark overrides it.
     """
     from wordweave import alignment
     from wordweave.formats import read_gold, read_links

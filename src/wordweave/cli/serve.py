@@ -2,12 +2,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordweave.cli.options import Aligning
+from wordweave.cli.options import Aligning, File
 
 
 def serve(
     *,
-    lexicon: str | None = None,
+    lexicon: File = None,
     port: int = 8765,
     host: str = "127.0.0.1",
     token: Annotated[str | None, Parameter(env_var="WORDWEAVE_TOKEN")] = None,

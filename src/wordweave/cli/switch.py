@@ -1,18 +1,16 @@
 """`wordweave switch`."""
 
 import logging
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from wordweave.cli.options import Output, Reading
+from wordweave.cli.options import File, FileName, Output, Reading
 from wordweave.cli.progress import counted
 from wordweave.errors import UsageError
 from wordweave.translation.settings import RATE
 
 if TYPE_CHECKING:
-    from wordweave.text import Side
     from wordweave.translation.switched import Totals
 
 log = logging.getLogger(__name__)
@@ -22,49 +20,38 @@ _TOLERANCE = 0.02
 
 
 def switch(
-    lexicon: str,
-    input: str | None = None,
+    lexicon: FileName,
+    input: File = None,
     /,
     *,
     output: Output = None,
     rate: float = RATE,
     seed: int = 0,
     side: Literal["source", "target", "both"] = "source",
-    into: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    into: Annotated[list[str] | None, Parameter(consume_multiple=True, metavar="A B ...")] = None,
     min_confidence: float | None = None,
     reading: Reading = Reading(),
 ) -> None:
     """Replace words and phrases by their translations, and write JSONL.
 
-    ```
-    wordweave switch terms.lexicon corpus.tsv --languages en de --rate 0.2 -o mixed.jsonl
-    ```
+    Example: wordweave switch terms.lexicon corpus.tsv --languages en de -o mixed.jsonl
 
-    Parameters
-    ----------
-    lexicon
-        A lexicon that `wordweave lexicon add` made.
-    input
-        Parallel text, a file with a sentence a line, or - for standard input.
-    rate
-        The share of words to replace.
-    seed
-        The same seed gives the same output.
-    side
-        The side to switch. With both, each pair gives two records: its source, then its target.
-    into
-        The languages to mix in, such as: de cs ro. The default is that of the other side.
-    min_confidence
-        The least confidence of an entry. The default is that of `lexicon export`.
+    Args:
+        lexicon: A lexicon that `wordweave lexicon add` made.
+        input: Parallel text, a file with a sentence a line, or - for standard input.
+        rate: The share of words to replace.
+        seed: The same seed gives the same output.
+        side: The side to switch. With both, each pair gives two records: its source, then its
+            target.
+        into: The languages to mix in, such as: de cs ro. The default is that of the other side.
+        min_confidence: The least confidence of an entry. The default is that of `lexicon export`.
     """
     from wordweave.formats import open_output
     from wordweave.lexicon import Lexicon
     from wordweave.translation import Switcher
 
-    languages, sides = reading.languages, _SIDES[side]
-    if not languages:
-        raise UsageError("Name the languages of the two sides, such as: --languages en de")
-    rows = read_input(input, reading)
+    languages, sides = reading.required_languages(), _SIDES[side]
+    rows = reading.rows(input)
     with open_output(output, (lexicon, *reading.paths(input))) as stream:
         with Lexicon(lexicon, create=False) as entries:
             switchers = []
@@ -81,13 +68,6 @@ def switch(
             for own, switcher in work:
                 stream.write(switcher.switch(row[own]).to_json() + "\n")
     _summarise([switcher.totals for switcher in switchers], rate)
-
-
-def read_input(input: str | None, reading: Reading) -> Iterator[Sequence["Side"]]:
-    """Pairs, or single lines."""
-    from wordweave.translation import read_rows
-
-    return reading.read(read_rows, input)
 
 
 def _summarise(totals: list["Totals"], rate: float) -> None:

@@ -1,19 +1,20 @@
 from itertools import zip_longest
 from typing import Literal
 
-from wordweave.cli.options import Output
+from wordweave.cli.options import Encoding, FileName, Output
 from wordweave.errors import InputError
 
 
 def symmetrize(
-    forward: str,
-    reverse: str,
+    forward: FileName,
+    reverse: FileName,
     /,
     *,
     heuristic: Literal[
         "intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"
     ] = "grow-diag-final-and",
     output: Output = None,
+    encoding: Encoding = None,
 ) -> None:
     """Merge the links of two directions, as fast_align's atools does.
 
@@ -28,7 +29,7 @@ def symmetrize(
     from wordweave.formats import open_output, read_links
     from wordweave.text.alignment import pharaoh
 
-    lines = zip_longest(read_links(forward), read_links(reverse))
+    lines = zip_longest(read_links(forward, encoding), read_links(reverse, encoding))
     with open_output(output, (forward, reverse)) as stream:
         for done, (left, right) in enumerate(lines):
             if left is None or right is None:

@@ -1,32 +1,27 @@
 import logging
-from typing import Annotated, Literal
 
-from cyclopts import Parameter
-
-from wordweave.cli.options import Model
+from wordweave.cli.options import Encoding, FileName, GoldBase, Model, OutputFolder
 from wordweave.cli.progress import counted
 
 log = logging.getLogger(__name__)
 
 
 def train(
-    gold: str,
+    gold: FileName,
     /,
     *,
-    output: Annotated[str, Parameter(name=("--output", "-o"))],
-    gold_base: Literal[0, 1] | None = None,
-    encoding: str | None = None,
+    output: OutputFolder,
+    gold_base: GoldBase = None,
+    encoding: Encoding = None,
     model: Model = Model(),
 ) -> None:
     """Adapt the learned head to your gold links, or make a head for another encoder.
 
-    Example: wordweave train gold.tsv -o my-head && wordweave align corpus.txt --model my-head
+    Example: wordweave train gold.tsv -o my-head
 
     Args:
         gold: Lines of source, target and links, parted by tabs. A few hundred are enough.
         output: The folder to write, which then works as --model.
-        gold_base: The number of the gold's first word. The default is 0.
-        encoding: The gold's encoding. A byte-order mark overrides it.
     """
     from wordweave.formats import read_gold
 

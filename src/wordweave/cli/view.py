@@ -1,8 +1,7 @@
 import logging
 from pathlib import Path
-from typing import Literal
 
-from wordweave.cli.options import Aligning, Input, Output, Reading
+from wordweave.cli.options import Aligning, File, GoldBase, Input, Output, Reading
 from wordweave.cli.progress import counted
 
 log = logging.getLogger(__name__)
@@ -13,9 +12,9 @@ def view(
     /,
     *,
     output: Output = None,
-    gold: str | None = None,
-    gold_base: Literal[0, 1] | None = None,
-    links: str | None = None,
+    gold: File = None,
+    gold_base: GoldBase = None,
+    links: File = None,
     reading: Reading = Reading(),
     aligning: Aligning = Aligning(),
 ) -> None:
@@ -25,7 +24,6 @@ def view(
 
     Args:
         gold: Gold links, as for score. Wrong and missed links are marked, and pairs sorted by AER.
-        gold_base: The number of the gold's first word. The default is 1 for NAACL, else 0.
         links: Pharaoh links from any aligner, to be shown in place of the model's.
     """
     from wordweave.formats import open_output, read_gold, read_links
