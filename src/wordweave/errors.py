@@ -1,5 +1,7 @@
 """One family of errors. Each message gives the place, the cause and the fix."""
 
+import re
+import sys
 from importlib.util import find_spec
 
 
@@ -20,9 +22,24 @@ class UsageError(WordweaveError, ValueError):
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Name the extra to install if any of its modules is missing."""
+    """Name the extra to install, and how, if any of its modules is missing."""
     if not all(map(find_spec, modules)):
         raise WordweaveError(
-            f"{purpose} needs the {extra} extra. In wordweave's folder, run: "
-            f'pip install ".[{extra}]"'
+            f"{purpose} needs the {extra} extra. To install it, run: {_install_command(extra)}"
         )
+
+
+def _install_command(extra: str) -> str:
+    """It names the extra's own packages, since an index may hold another wordweave."""
+    from importlib.metadata import distribution
+
+    installed = distribution("wordweave")
+    packages = [
+        f'"{line.partition(";")[0]}"'
+        for line in installed.requires or ()
+        if re.search(f"extra == ['\"]{extra}['\"]", line)
+    ]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    by_uv = (installed.read_text("INSTALLER") or "").strip() == "uv"  # which leaves pip out
+    installer = f"uv pip install --python {python}" if by_uv else f"{python} -m pip install"
+    return " ".join([installer, *packages])

@@ -74,4 +74,4 @@ def test_a_missing_extra_is_named(run, monkeypatch, command, missing):
     monkeypatch.setattr(errors, "find_spec", lambda name: name != missing)
     result = run("mt", *command.split())
     assert result.status == 1
-    assert 'pip install ".[mt]"' in result.err
+    assert "needs the mt extra" in result.err and f'"{missing}>=' in result.err
