@@ -3,10 +3,12 @@
 import argparse
 import os
 import platform
+import re
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,6 +89,19 @@ def measure(command):
             messages.seek(0)
             sys.exit(f"{command} failed:\n{messages.read().decode(errors='replace')[-2000:]}")
     return Cost(seconds, int(result.stdout) / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+@contextmanager
+def serving(model, *options):
+    """The port of a server on the loopback address, for as long as the block lasts."""
+    command = [*WORDWEAVE, "serve", "--model", model, "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(
+                int(found[1]) for line in server.stderr if (found := re.search(r":(\d+)/ ", line))
+            )
+        finally:
+            server.terminate()
 
 
 def cpu():

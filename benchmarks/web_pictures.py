@@ -5,9 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from harness import ROOT
+from harness import ROOT, serving
 from playwright.sync_api import sync_playwright
-from web_api import serving
 
 from wordweave import Aligner
 from wordweave.pictures import draw_links, draw_matrices
