@@ -9,7 +9,7 @@ from lxml import etree
 from python_calamine import CalamineWorkbook
 
 from wordweave.errors import InputError, UsageError
-from wordweave.lexicon import Entry, exporting
+from wordweave.lexicon import Entry, exporting, unit_key
 
 
 def rows_of(path):
@@ -70,6 +70,12 @@ def test_filters_choose_among_all_entries(mined):
         for entry in mined.entries(min_confidence=0)
         if entry.confidence >= 0.6 and entry.count >= 3 and 2 <= len(entry.unit.split()) <= 3
     ]
+
+
+def test_an_entry_has_the_key_of_its_unit(mined):
+    entries = [*mined.entries(min_confidence=0)]
+    entries += mined.lookup(entries[0].unit)
+    assert [entry.key for entry in entries] == [unit_key(entry.unit, "en") for entry in entries]
 
 
 def test_an_export_that_cannot_be_made_replaces_nothing(mined, tmp_path):

@@ -2,13 +2,13 @@ import json
 import pickle
 import random
 from functools import partial
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wordweave.errors import InputError, UsageError
+from wordweave.lexicon import Entry, unit_key
 from wordweave.translation import Switcher, read_switched
 from wordweave.translation.switched import corpus_table
 
@@ -22,7 +22,7 @@ class Entries:
     def entries(self, languages, min_confidence):
         for unit, translation, *confidence in self.by_language[languages[1]]:
             if (confidence or [1])[0] >= min_confidence:
-                yield SimpleNamespace(unit=unit, translation=translation)
+                yield Entry(unit, translation, 1, 1, 1, 1, key=unit_key(unit, languages[0]))
 
 
 GERMAN = [

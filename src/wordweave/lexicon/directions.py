@@ -2,11 +2,10 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
-from operator import itemgetter
-from typing import TypeAlias
+from operator import attrgetter
 
 from wordweave.errors import InputError, UsageError
 from wordweave.lexicon import evidence
@@ -16,9 +15,6 @@ from wordweave.lexicon.lookup import Found, look_up
 from wordweave.lexicon.pages import ALTERNATIVES
 from wordweave.lexicon.store import Store
 from wordweave.lexicon.units import language_pair, query_key, unit_key
-
-Legs: TypeAlias = tuple[Found, Found]
-"""An entry into the shared language, and one that goes on from there."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +34,8 @@ class Direct:
         key = query_key(unit, self.languages[0])
         return look_up(self.derived, self.side, key) if key else []
 
-    def keyed(self, min_confidence: float) -> Iterator[tuple[str, Entry]]:
-        return self.derived.pages.keyed(self.side, min_confidence)
-
     def entries(self, min_confidence: float) -> Iterator[Entry]:
-        return map(itemgetter(1), self.keyed(min_confidence))
+        return self.derived.pages.entries(self.side, min_confidence)
 
 
 @dataclass(frozen=True)
@@ -56,55 +49,58 @@ class Pivoted:
         return first.languages[0], second.languages[1]
 
     def lookup(self, unit: str) -> list[Entry]:
-        return self._join(
+        legs = [
             (found, onward)
             for first, second in self.routes
             for found in first.find(unit)
             for onward in second.find(found.entry.translation)
-        )
+        ]
+        ways = [_joined(first.entry, second.entry) for first, second in legs]
+        return [replace(ways[at], examples=_examples(*legs[at])) for at in self._surest(ways)]
 
     def entries(self, min_confidence: float) -> Iterator[Entry]:
-        ways = (self._ways(*route, min_confidence) for route in self.routes)
-        for _, of_unit in groupby(heapq.merge(*ways, key=itemgetter(0)), itemgetter(0)):
-            joined = self._join(map(itemgetter(1), of_unit))
-            yield from (entry for entry in joined if entry.confidence >= min_confidence)
+        routes = (self._ways(*route, min_confidence) for route in self.routes)
+        for _, of_unit in groupby(heapq.merge(*routes, key=attrgetter("key")), attrgetter("key")):
+            ways = list(of_unit)
+            yield from map(ways.__getitem__, self._surest(ways)) if len(ways) > 1 else ways
 
     @staticmethod
-    def _ways(first: Direct, second: Direct, min_confidence: float) -> Iterator[tuple[str, Legs]]:
+    def _ways(first: Direct, second: Direct, min_confidence: float) -> Iterator[Entry]:
         shared, onward = second.languages[0], defaultdict(list)
-        for key, entry in second.keyed(min_confidence):
-            onward[key[1:]].append(Found(entry, tuple))
-        for key, entry in first.keyed(min_confidence):
+        for entry in second.entries(min_confidence):
+            onward[entry.key].append(entry)
+        for entry in first.entries(min_confidence):
             for following in onward.get(unit_key(entry.translation, shared), ()):
-                yield key[1:], (Found(entry, tuple), following)
+                if (way := _joined(entry, following)).confidence >= min_confidence:
+                    yield way
 
-    def _join(self, ways: Iterable[Legs]) -> list[Entry]:
-        """One unit's entries. Of several ways to a translation, the surest counts."""
-        entries: dict[str, Entry] = {}
-        for first, second in sorted(ways, key=_confidence, reverse=True):
-            key = unit_key(second.entry.translation, self.languages[1])
-            if key not in entries and len(entries) < ALTERNATIVES:
-                entries[key] = _joined((first, second))
-        return list(entries.values())
-
-
-def _confidence(legs: Legs) -> float:
-    return legs[0].entry.confidence * legs[1].entry.confidence
+    def _surest(self, ways: list[Entry]) -> list[int]:
+        """The positions of one unit's entries. Of several ways to a translation, one counts."""
+        target, chosen = self.languages[1], dict[str, int]()
+        for at in sorted(range(len(ways)), key=lambda at: -ways[at].confidence):
+            chosen.setdefault(unit_key(ways[at].translation, target), at)
+            if len(chosen) == ALTERNATIVES:
+                break
+        return list(chosen.values())
 
 
-def _joined(legs: Legs) -> Entry:
-    first, second = legs[0].entry, legs[1].entry
-    examples = zip(legs[0].examples(), legs[1].examples(), strict=False)
+def _joined(first: Entry, second: Entry) -> Entry:
+    """An entry into the shared language, and one that goes on from there."""
     return Entry(
         first.unit,
         second.translation,
-        round(_confidence(legs), 4),
+        round(first.confidence * second.confidence, 4),
         min(first.count, second.count),
         first.frequency,
         first.length,
-        first.translation,
-        tuple(Example(a.source, b.target, a.source_span, b.target_span) for a, b in examples),
+        via=first.translation,
+        key=first.key,
     )
+
+
+def _examples(first: Found, second: Found) -> tuple[Example, ...]:
+    both = zip(first.examples(), second.examples(), strict=False)
+    return tuple(Example(a.source, b.target, a.source_span, b.target_span) for a, b in both)
 
 
 def direction(store: Store, languages: tuple[str, str] | None) -> Direct | Pivoted:

@@ -1,6 +1,6 @@
 """What a lexicon answers with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from wordweave.text import Span
@@ -36,6 +36,8 @@ class Entry:
     via: str | None = None
     """The unit of a third language that joins the two, if they share no text."""
     examples: tuple[Example, ...] = ()
+    key: str = field(default="", repr=False, compare=False)
+    """The form under which the unit is matched: its folded words, parted by spaces."""
 
     def to_dict(self) -> dict[str, Any]:
         return {

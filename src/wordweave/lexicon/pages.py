@@ -48,14 +48,14 @@ class Page(NamedTuple):
         cells = lines.split("\n")
         return cls(cells[:-1:3], cells[1::3], cells[2::3], numbers)
 
-    def entries(self) -> Iterator[Entry]:
-        confidences = (self.numbers["confidence"] / CONFIDENCE_STEPS).tolist()
-        counts = (self.numbers[name].tolist() for name in ("count", "frequency", "length"))
-        return map(Entry, self.units, self.translations, confidences, *counts)
-
-    def keyed(self, min_confidence: float) -> Iterator[tuple[str, Entry]]:
-        sure = self.numbers["confidence"] / CONFIDENCE_STEPS >= min_confidence
-        return compress(zip(self.keys, self.entries(), strict=True), sure.tolist())
+    def entries(self, min_confidence: float = 0) -> Iterator[Entry]:
+        confidences = self.numbers["confidence"] / CONFIDENCE_STEPS
+        sure = confidences >= min_confidence
+        keys, units, translations = (compress(texts, sure.tolist()) for texts in self[:3])
+        counts = (self.numbers[name][sure].tolist() for name in ("count", "frequency", "length"))
+        numbers = (confidences[sure].tolist(), *counts)
+        bare_keys = [key[1:] for key in keys]
+        return map(Entry, units, translations, *numbers, repeat(None), repeat(()), bare_keys)
 
     def only(self, key: str) -> "Page":
         part = slice(bisect_left(self.keys, key), bisect_right(self.keys, key))
@@ -101,14 +101,14 @@ class Pages:
                 return page
         return None
 
-    def keyed(self, side: int, min_confidence: float) -> Iterator[tuple[str, Entry]]:
-        """Keys and entries, in the order of the keys and with the best of each unit first."""
+    def entries(self, side: int, min_confidence: float) -> Iterator[Entry]:
+        """In the order of their keys, and with the best of each unit first."""
         if len(self._layers) == 1:
             pages = self._scan(self._layers[0], side)
-            return chain.from_iterable(page.keyed(min_confidence) for page in pages)
+            return chain.from_iterable(page.entries(min_confidence) for page in pages)
         return self._merged(side, min_confidence)
 
-    def _merged(self, side: int, min_confidence: float) -> Iterator[tuple[str, Entry]]:
+    def _merged(self, side: int, min_confidence: float) -> Iterator[Entry]:
         def rows(layer: int) -> Iterator[tuple[str, int, Entry]]:
             for page in self._scan(layer, side):
                 yield from zip(page.keys, repeat(layer), page.entries())
@@ -118,7 +118,7 @@ class Pages:
             if key != current:
                 current, newest = key, layer
             if layer == newest and entry.confidence >= min_confidence:
-                yield key, entry
+                yield entry
 
     def _scan(self, layer: int, side: int) -> Iterator[Page]:
         query = (

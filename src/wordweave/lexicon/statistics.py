@@ -49,7 +49,7 @@ def statistics(store: Store, min_confidence: float) -> Statistics:
         """The length of each unit that has an entry."""
         corpus = held[min(source, target), max(source, target)]
         direct = Direct(Derived.current(corpus), corpus.languages.index(source))
-        return {key[1:]: entry.length for key, entry in direct.keyed(min_confidence)}
+        return {entry.key: entry.length for entry in direct.entries(min_confidence)}
 
     for ordered, corpus in held.items():
         own = [source for source in sources if set(source.languages) == set(ordered)]

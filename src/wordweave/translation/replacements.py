@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from wordweave.errors import InputError
+from wordweave.formats.languages import normal_tag
 from wordweave.lexicon import DEFAULT_CONFIDENCE, Lexicon
 from wordweave.lexicon.units import fold, is_word, split_pieces
 
@@ -21,7 +22,7 @@ class Splitter(dict[str, tuple[Piece, ...]]):
     """Splits text as the lexicon does, and remembers the pieces of each token."""
 
     def __init__(self, language: str) -> None:
-        self.language = language.lower().replace("_", "-")
+        self.language = normal_tag(language)
 
     def split(self, text: str) -> list[Piece]:
         pieces: list[Piece] = []
@@ -44,28 +45,26 @@ class Splitter(dict[str, tuple[Piece, ...]]):
 
 
 def load_replacements(
-    lexicon: Lexicon, splitter: Splitter, into: Sequence[str], min_confidence: float | None
+    lexicon: Lexicon, source: str, into: Sequence[str], min_confidence: float | None
 ) -> dict[str, tuple[Replacement, ...]]:
     """Each unit's best translation into each language. A unit's beginnings are keys too."""
     table: dict[str, tuple[Replacement, ...]] = {}
     least = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
     for language in into:
-        unit, usable = "", False
-        for entry in lexicon.entries(languages=(splitter.language, language), min_confidence=least):
-            if entry.unit == unit:  # a lesser translation
+        previous, usable = "", False
+        for entry in lexicon.entries(languages=(source, language), min_confidence=least):
+            if (key := entry.key) == previous:  # a lesser translation
                 continue
-            unit, translation = entry.unit, entry.translation
-            words = [piece[0] for piece in splitter.split(unit)]
-            if unit.casefold() == translation.casefold() or "" in words:
-                continue  # a name or a number would switch nothing, and marks always stay
-            key = " ".join(words)
+            previous, unit, translation = key, entry.unit, entry.translation
+            if unit.casefold() == translation.casefold():
+                continue  # a name or a number would switch nothing
             table[key] = (*table.get(key, ()), (translation, language, unit[0].isupper()))
             while (key := key.rpartition(" ")[0]) and key not in table:
                 table[key] = ()
             usable = True
         if not usable:
             raise InputError(
-                f"The lexicon has no confident entry from {splitter.language} to {language}. "
+                f"The lexicon has no confident entry from {source} to {language}. "
                 "Mine it from more text, or lower --min-confidence."
             )
     return table

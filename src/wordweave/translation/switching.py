@@ -44,7 +44,7 @@ class Switcher:
         self.totals = Totals(self.language)
         self._splitter = Splitter(self.language)
         into = list(dict.fromkeys(languages[1:]))
-        self._table = load_replacements(lexicon, self._splitter, into, min_confidence)
+        self._table = load_replacements(lexicon, self.language, into, min_confidence)
         self._random = Random(f"{seed} {self.language}")
         self._worker_seed: int | None = None
         self._owed = 0.0
