@@ -3,12 +3,14 @@
 import csv
 import json
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, Literal, TextIO, TypeAlias, get_args
+from types import SimpleNamespace
+from typing import Any, Literal, TypeAlias, get_args
 
 from wordweave.errors import UsageError, WordweaveError
 from wordweave.formats import PathLike, open_output, staged_file
@@ -20,18 +22,20 @@ Languages: TypeAlias = tuple[str, str]
 
 _MISLEADING_SUFFIXES = (".json", ".ods", ".tmx", ".xls", ".xml", ".lexicon")
 _ROWS_A_SHEET = 1_048_575
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA_STARTS = frozenset("=+-@")
+# Numbers recur, and to format a float takes longer than all the rest of a row.
+_decimals, _shortest = (lru_cache(1 << 14)(form.format) for form in ("{:.4f}", "{:g}"))
 
 
 def format_of(path: PathLike | None, format: Format | None) -> Format:
     """The format that was named, or else the one that the file's name suggests."""
     suffix = format_suffix(path or "")
-    named = "moses" if Path(path or "").name.startswith("phrase-table") else "tsv"
+    default: Format = "moses" if Path(path or "").name.startswith("phrase-table") else "tsv"
     formats: dict[str, Format] = {f".{name}": name for name in get_args(Format)}
     wrong = format not in formats.values() if format else suffix in _MISLEADING_SUFFIXES
     if wrong:
         raise UsageError(f"Cannot export as {format or suffix}. Choose from {', '.join(formats)}.")
-    return format or formats.get(suffix, formats[f".{named}"])
+    return format or formats.get(suffix, default)
 
 
 def write_entries(
@@ -42,8 +46,10 @@ def write_entries(
     lexicon: Path,
 ) -> None:
     if format != "xlsx":
+        lines = _LINES[format](entries, languages)
         with open_output(path, [lexicon]) as stream:
-            _WRITERS[format](entries, languages, stream)
+            while block := "".join(islice(lines, 512)):
+                stream.write(block)
         return
     if path is None or path == "-" or Path(path).suffix in COMPRESSED_SUFFIXES:
         raise UsageError("A workbook needs a plain file. Name one, such as -o terms.xlsx.")
@@ -51,39 +57,27 @@ def write_entries(
         _write_xlsx(entries, languages, staged)
 
 
-def _write_tsv(entries: Iterable[Entry], languages: Languages, stream: TextIO) -> None:
-    rest, shown = iter(entries), _Decimals()
-    while lines := [
-        f"{entry.unit}\t{entry.translation}\t{shown[entry.confidence]}\t{entry.count}\n"
-        for entry in islice(rest, 512)
-    ]:
-        stream.write("".join(lines))
+def _tsv(entries: Iterable[Entry], languages: Languages) -> Iterator[str]:
+    return (f"{e.unit}\t{e.translation}\t{_decimals(e.confidence)}\t{e.count}\n" for e in entries)
 
 
-class _Decimals(dict[float, str]):
-    """Confidences recur, and to format a float takes longer than all the rest of a row."""
-
-    def __missing__(self, confidence: float) -> str:
-        self[confidence] = f"{confidence:.4f}"
-        return self[confidence]
-
-
-def _write_jsonl(entries: Iterable[Entry], languages: Languages, stream: TextIO) -> None:
+def _jsonl(entries: Iterable[Entry], languages: Languages) -> Iterator[str]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for entry in entries:
         record = entry.to_dict()
         del record["examples"]
-        stream.write(f"{encode(record)}\n")
+        yield f"{encode(record)}\n"
 
 
-def _write_csv(entries: Iterable[Entry], languages: Languages, stream: TextIO) -> None:
+def _csv(entries: Iterable[Entry], languages: Languages) -> Iterator[str]:
     def inert(text: str) -> str:
-        return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+        return f"'{text}" if text[:1] in _FORMULA_STARTS else text
 
-    stream.write("\ufeff")  # without it, Excel does not read UTF-8
-    writer = csv.writer(stream)
-    writer.writerow([*languages, "confidence", "count"])
-    writer.writerows((inert(e.unit), inert(e.translation), e.confidence, e.count) for e in entries)
+    # `writerow` gives what its file's `write` does, which is here the line itself.
+    line = csv.writer(SimpleNamespace(write=str)).writerow
+    yield "\ufeff" + line([*languages, "confidence", "count"])  # Excel needs the mark for UTF-8
+    for e in entries:
+        yield line((inert(e.unit), inert(e.translation), _shortest(e.confidence), e.count))
 
 
 def _write_xlsx(entries: Iterable[Entry], languages: Languages, path: Path) -> None:
@@ -114,41 +108,42 @@ def _write_xlsx(entries: Iterable[Entry], languages: Languages, path: Path) -> N
             raise error.args[0] from None
 
 
-def _write_tbx(entries: Iterable[Entry], languages: Languages, stream: TextIO) -> None:
+def _tbx(entries: Iterable[Entry], languages: Languages) -> Iterator[str]:
     """The 2008 edition, which is the one that most translation tools import."""
-    stream.write(
+    yield (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<martif type="TBX" xml:lang="{languages[0]}">\n'
         "<martifHeader><fileDesc><sourceDesc><p>Mined by wordweave</p></sourceDesc></fileDesc>"
         "</martifHeader>\n<text><body>\n"
     )
-    for number, entry in enumerate(entries, 1):
-        terms = "".join(
-            f'<langSet xml:lang="{language}"><tig><term>{escape(term)}</term></tig></langSet>'
-            for language, term in zip(languages, (entry.unit, entry.translation), strict=True)
+    source, target = (f'<langSet xml:lang="{language}"><tig><term>' for language in languages)
+    for number, e in enumerate(entries, 1):
+        yield (
+            f'<termEntry id="e{number}">'
+            f"<note>confidence {_decimals(e.confidence)}, count {e.count}</note>"
+            f"{source}{escape(e.unit, quote=False)}</term></tig></langSet>"
+            f"{target}{escape(e.translation, quote=False)}</term></tig></langSet></termEntry>\n"
         )
-        note = f"<note>confidence {entry.confidence:.4f}, count {entry.count}</note>"
-        stream.write(f'<termEntry id="e{number}">{note}{terms}</termEntry>\n')
-    stream.write("</body></text>\n</martif>\n")
+    yield "</body></text>\n</martif>\n"
 
 
-def _write_moses(entries: Iterable[Entry], languages: Languages, stream: TextIO) -> None:
+def _moses(entries: Iterable[Entry], languages: Languages) -> Iterator[str]:
     """Moses expects four scores above 0. The confidence stands in for both lexical weights."""
-    rows = [(e.unit, e.translation, max(e.confidence, 1e-4), e.count, e.frequency) for e in entries]
-    totals: Counter[str] = Counter()
+    rows = list(map(attrgetter("unit", "translation", "confidence", "count", "frequency"), entries))
+    totals: dict[str, int] = {}
     for _, translation, _, count, _ in rows:
-        totals[translation] += count
+        totals[translation] = totals.get(translation, 0) + count
     for unit, translation, confidence, count, frequency in rows:
-        inverse, direct = count / totals[translation], count / frequency
-        stream.write(
-            f"{unit} ||| {translation} ||| {inverse:g} {confidence:g} {direct:g} {confidence:g} "
-            f"||| ||| {totals[translation]} {frequency} {count}\n"
+        total, weight = totals[translation], _shortest(confidence or 1e-4)
+        yield (
+            f"{unit} ||| {translation} ||| {_shortest(count / total)} {weight} "
+            f"{_shortest(count / frequency)} {weight} ||| ||| {total} {frequency} {count}\n"
         )
 
 
-_WRITERS: dict[Format, Callable[[Iterable[Entry], Languages, TextIO], None]] = {
-    "tsv": _write_tsv,
-    "jsonl": _write_jsonl,
-    "csv": _write_csv,
-    "tbx": _write_tbx,
-    "moses": _write_moses,
+_LINES: dict[Format, Callable[[Iterable[Entry], Languages], Iterator[str]]] = {
+    "tsv": _tsv,
+    "jsonl": _jsonl,
+    "csv": _csv,
+    "tbx": _tbx,
+    "moses": _moses,
 }
