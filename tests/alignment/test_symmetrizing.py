@@ -27,6 +27,11 @@ def test_growth_also_runs_backward():
     assert symmetrize({(0, 0), (1, 1), (2, 2)}, {(2, 2)}, "grow-diag") == [(0, 0), (1, 1), (2, 2)]
 
 
+def test_the_forward_direction_has_the_first_of_the_final_choices():
+    assert symmetrize({(0, 3)}, {(0, 1)}) == [(0, 3)]
+    assert symmetrize({(0, 1)}, {(0, 3)}) == [(0, 1)]
+
+
 links = st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6)))
 
 

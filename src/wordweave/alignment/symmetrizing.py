@@ -1,6 +1,8 @@
 """Merging the links of two directional aligners, by the rules of fast_align's atools."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
+from functools import lru_cache
+from itertools import product
 from typing import Literal, TypeAlias, get_args
 
 from wordweave.errors import UsageError
@@ -9,7 +11,7 @@ from wordweave.text import Indices
 Heuristic: TypeAlias = Literal[
     "intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"
 ]
-_AROUND = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+_HEURISTICS = get_args(Heuristic)
 
 
 def symmetrize(
@@ -18,34 +20,37 @@ def symmetrize(
     heuristic: Heuristic = "grow-diag-final-and",
 ) -> list[Indices]:
     """Merge one pair's links. Both directions give the source position first."""
-    if heuristic not in get_args(Heuristic):
-        raise UsageError(f"No heuristic is named {heuristic!r}. Choose from {get_args(Heuristic)}.")
-    links, union = set(forward) & set(reverse), {*forward, *reverse}
+    if heuristic not in _HEURISTICS:
+        raise UsageError(f"No heuristic is named {heuristic!r}. Choose from {_HEURISTICS}.")
+    first, second = set(forward), set(reverse)
     if heuristic in ("intersect", "union"):
-        return sorted(union if heuristic == "union" else links)
+        return sorted(first | second if heuristic == "union" else first & second)
+    links = first & second
     rows, columns = {i for i, _ in links}, {j for _, j in links}
 
-    def either_free(i: int, j: int) -> bool:
-        return i not in rows or j not in columns
+    def adopt(link: Indices) -> None:
+        links.add(link)
+        rows.add(link[0])
+        columns.add(link[1])
 
-    def both_free(i: int, j: int) -> bool:
-        return i not in rows and j not in columns
-
-    def grows(i: int, j: int) -> bool:
-        return either_free(i, j) and any((i + down, j + right) in links for down, right in _AROUND)
-
-    def adopt(candidates: Iterable[Indices], fits: Callable[[int, int], bool]) -> bool:
-        before = len(links)
-        for i, j in sorted(candidates):  # each adoption bears on the next, so order matters
-            if fits(i, j):
-                links.add((i, j))
-                rows.add(i)
-                columns.add(j)
-        return len(links) > before
-
-    while adopt(union - links, grows):
-        pass
+    # Each adoption bears on the next, so order matters. A link of two taken words is out for good.
+    waiting, size = sorted(first ^ second), 0
+    while size < len(links):
+        size, candidates, waiting = len(links), waiting, []
+        for link in candidates:
+            if link[0] not in rows or link[1] not in columns:
+                if links.isdisjoint(_neighbours(*link)):
+                    waiting.append(link)
+                else:
+                    adopt(link)
     if heuristic != "grow-diag":
-        for direction in (forward, reverse):
-            adopt(direction, either_free if heuristic == "grow-diag-final" else both_free)
+        least_free = 1 if heuristic == "grow-diag-final" else 2
+        for link in sorted(waiting, key=second.__contains__):  # the forward direction goes first
+            if (link[0] not in rows) + (link[1] not in columns) >= least_free:
+                adopt(link)
     return sorted(links)
+
+
+@lru_cache(maxsize=1 << 13)
+def _neighbours(i: int, j: int) -> frozenset[Indices]:
+    return frozenset(product((i - 1, i, i + 1), (j - 1, j, j + 1)))
