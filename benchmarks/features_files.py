@@ -187,11 +187,14 @@ def _links(sample, side):
     return sample.file(f"links.{side}", lines())
 
 
+def _gold(sample):
+    lines = _links(sample, 0).read_text().splitlines()
+    return sample.file("gold.tsv", map("{0[0]}\t{0[1]}\t{1}".format, sample.pairs, lines))
+
+
 @row("score", "parsing the links", python=ALL, command=SIZES)
 def score(bench, sample):
-    lines = _links(sample, 0).read_text().splitlines()
-    gold = sample.file("gold.tsv", map("{0[0]}\t{0[1]}\t{1}".format, sample.pairs, lines))
-    predicted = _links(sample, 1)
+    gold, predicted = _gold(sample), _links(sample, 1)
     return Job(
         floor=(floors.parse_links, gold, predicted),
         call=lambda: alignment.score(read_gold(gold), read_links(predicted)),
@@ -209,14 +212,24 @@ def symmetrize(bench, sample):
     )
 
 
-@row("view with links", "parsing, `json` and `zlib`", python=ALL, command=SIZES)
-def view(bench, sample):
-    links = _links(sample, 0)
+def view(bench, sample, marked=False):
+    links, gold = _links(sample, 1), [_gold(sample)] * marked
+
+    def call():
+        references = read_gold(*gold) if gold else None
+        pairs = page_pairs(read_pairs(sample.tsv), references)
+        view_page(linked(pairs, read_links(links)), references)
+
     return Job(
-        floor=(floors.pack_page, sample.tsv, links, sample.output),
-        call=lambda: view_page(linked(page_pairs(read_pairs(sample.tsv)), read_links(links))),
-        command=["view", sample.tsv, "--links", links],
+        floor=(floors.pack_page, sample.output, sample.tsv, links, *gold),
+        call=call,
+        command=["view", sample.tsv, "--links", links, *(f"--gold={path}" for path in gold)],
     )
+
+
+PACKING = "parsing, `json` and `zlib`"
+row("view with links", PACKING, python=ALL, command=SIZES)(view)
+row("view with gold", PACKING, python=(ONE, USUAL, PARAGRAPHS))(partial(view, marked=True))
 
 
 @cache

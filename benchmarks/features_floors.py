@@ -84,10 +84,14 @@ def zip_lines(source, target):
     _drain(zip(_lines(source), _lines(target), strict=True))
 
 
+def _links(path):
+    for row in _rows(path):
+        yield [tuple(map(int, link.split("-"))) for link in row[-1].split()]
+
+
 def parse_links(*paths):
     for path in paths:
-        for row in _rows(path):
-            {tuple(map(int, link.split("-"))) for link in row[-1].split()}
+        _drain(_links(path))
 
 
 def parse_json(path):
@@ -134,15 +138,12 @@ def split_words(path):
     _drain(Sentence.split(side) for row in _rows(path) for side in row)
 
 
-def pack_page(path, links, output):
+def pack_page(output, path, *links):
     import json
     import zlib
 
-    rows = zip(_rows(path), _rows(links, " "), strict=True)
-    records = [
-        ([side.split() for side in pair], [list(map(int, link.split("-"))) for link in row if link])
-        for pair, row in rows
-    ]
+    words = ([side.split() for side in pair] for pair in _rows(path))
+    records = list(zip(words, *map(_links, links), strict=True))
     with open(output, "wb") as file:  # noqa: PTH123
         file.write(zlib.compress(json.dumps(records, ensure_ascii=False).encode(), 4))
 

@@ -1,7 +1,8 @@
 """Predicted links set against gold links."""
 
+from bisect import bisect_left
 from collections.abc import Collection
-from itertools import groupby
+from itertools import pairwise, starmap
 from typing import Literal, NamedTuple, TypeAlias
 
 from wordweave.errors import InputError
@@ -59,7 +60,7 @@ def checked_gold(alignment: Alignment, gold: Gold) -> GoldPair:
     if not isinstance(gold, GoldPair):
         return GoldPair(None, None, frozenset((i, j) for i, j in gold), frozenset())
     for tokens, sentence in ((gold.source, alignment.source), (gold.target, alignment.target)):
-        if tokens is not None and len(tokens) != (count := len(token_ranges(sentence))):
+        if tokens is not None and len(tokens) != (count := _token_count(sentence)):
             raise InputError(
                 f"the gold has {len(tokens)} tokens where the text has {count}. "
                 "Align the gold's own tokens."
@@ -69,11 +70,15 @@ def checked_gold(alignment: Alignment, gold: Gold) -> GoldPair:
 
 def token_ranges(sentence: Sentence) -> list[range]:
     """For each token, the positions of its words."""
-    runs = [
-        list(run) for _, run in groupby(range(len(sentence)), sentence.token_numbers.__getitem__)
-    ]
-    return [range(run[0], run[-1] + 1) for run in runs]
+    starts = (bisect_left(sentence.token_numbers, n) for n in range(_token_count(sentence) + 1))
+    return list(starmap(range, pairwise(starts)))
+
+
+def _token_count(sentence: Sentence) -> int:
+    return sentence.token_numbers[-1] + 1 if sentence.words else 0
 
 
 def _tokens(sentence: Sentence) -> tuple[str, ...]:
+    if _token_count(sentence) == len(sentence):
+        return sentence.words
     return tuple("".join(sentence.words[run.start : run.stop]) for run in token_ranges(sentence))

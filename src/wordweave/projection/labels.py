@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wordweave.errors import UsageError
 from wordweave.formats.conll import Scheme
-from wordweave.formats.labelled import read_labelled
+from wordweave.formats.labelled import Tokens, read_labelled
 from wordweave.formats.streams import PathLike, display_name, open_output
 from wordweave.projection.spans import MIN_CONFIDENCE, project_spans
 from wordweave.text import Alignment, Span
@@ -42,7 +42,7 @@ def project_labels(
     output: PathLike | None = None,
     *,
     encoding: str | None = None,
-    tokens: Literal["whitespace", "words"] = "whitespace",
+    tokens: Tokens = "whitespace",
     label_column: int | None = None,
     scheme: Scheme | None = None,
     min_confidence: float = MIN_CONFIDENCE,

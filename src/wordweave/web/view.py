@@ -47,15 +47,14 @@ def view_page(
     for number, alignment in enumerate(alignments, 1):
         check_size(number)
         reference = aer = None
-        if gold is not None and number <= len(gold):
+        if gold is not None and number <= len(gold):  # too little gold is refused below
             try:
                 reference = checked_gold(alignment, gold[number - 1])
             except InputError as error:
                 raise InputError(f"Pair {number}: {error}") from None
             references.append(reference)
-            aer = _error_rate(alignment.token_indices, reference)
-        if gold is not None:
             predicted.append(alignment.token_indices)
+            aer = _error_rate(predicted[-1], reference)
         source, target, marks = mark_links(alignment, reference)
         lines = [(i, j, _KINDS.index(kind), p and round(p, 2)) for i, j, kind, p in marks]
         pair_score = alignment.score and round(alignment.score, 4)
