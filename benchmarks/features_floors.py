@@ -115,8 +115,9 @@ def parse_workbook(path):
 def parse_xml(path, unit, *sides):
     from lxml import etree
 
+    tags = [f"{{*}}{name}" for name in sides]
     for _, element in etree.iterparse(path, tag=f"{{*}}{unit}"):
-        ["".join(side.itertext()) for side in element.iter(*(f"{{*}}{name}" for name in sides))]
+        ["".join(side.itertext()) if len(side) else side.text for side in element.iter(*tags)]
         element.clear()
 
 
