@@ -1,0 +1,56 @@
+"""Steps that let go of the interpreter's lock, on all cores, in order and in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from wordweave.errors import UsageError
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    if chosen := os.environ.get("WORDWEAVE_CORES"):
+        if not chosen.isdecimal() or not int(chosen):
+            raise UsageError(f"WORDWEAVE_CORES is a number from 1 up, not {chosen!r}.")
+        return int(chosen)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool(ThreadPoolExecutor):
+    def __init__(self, size: int) -> None:
+        super().__init__(size, "wordweave")
+        self.size = size
+
+
+@cache
+def shared_pool() -> Pool:
+    """One thread for each core. A step that runs in it must not wait for it."""
+    return Pool(core_count())
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=shared_pool.cache_clear)  # threads do not survive a fork
+
+
+def map_in_order(
+    step: Callable[[Part], Result], parts: Iterable[Part], pool: Pool | None = None
+) -> Iterator[Result]:
+    """Parts are read by the caller's thread, and only a few ahead of the results."""
+    pool = pool or shared_pool()
+    running: deque[Future[Result]] = deque()
+    try:
+        for part in parts:
+            running.append(pool.submit(step, part))
+            while running and (len(running) > 2 * pool.size or running[0].done()):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
