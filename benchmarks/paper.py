@@ -1,11 +1,9 @@
 """The PMI-Align paper's 60 figures for mBERT and XLM-R, in float32, beside ours."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from harness import MBERT, arguments, table
 
 from wordweave.alignment import Aligner, score
-from wordweave.cores import core_count
+from wordweave.alignment.chunks import map_chunks
 from wordweave.formats import read_gold, read_pairs
 from wordweave.text import Sentence
 
@@ -35,12 +33,10 @@ def links_by_method(aligners, pairs):
     def align(chunk):
         sentences = [Sentence.split(side) for pair in chunk for side in pair]
         encoded = aligners[0].encode(sentences)
-        rows = zip(sentences[::2], sentences[1::2], encoded[::2], encoded[1::2], strict=True)
-        return [[aligner.link(*row).token_indices for aligner in aligners] for row in rows]
+        rows = zip(*(aligner.link(sentences, encoded) for aligner in aligners), strict=True)
+        return [[alignment.token_indices for alignment in row] for row in rows]
 
-    chunks = [pairs[start : start + 40] for start in range(0, len(pairs), 40)]
-    with ThreadPoolExecutor(core_count()) as pool:
-        return zip(*(row for chunk in pool.map(align, chunks) for row in chunk), strict=True)
+    return zip(*map_chunks(align, pairs), strict=True)
 
 
 def main():

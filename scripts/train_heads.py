@@ -120,7 +120,7 @@ def teach(teachers, store, unlabelled, encoded):
 
 
 def ship(preset, network, held_back, development):
-    encoder = Encoder(checkpoint := Checkpoint.find(preset), LAYERS, "int8")
+    encoder = Encoder(Checkpoint.find(preset), LAYERS, "int8")
 
     def lessons(examples):
         return prepare(network, encode_examples(encoder, list(examples)))
@@ -130,11 +130,8 @@ def ship(preset, network, held_back, development):
         links = (map(tuple, np.argwhere(matrix > THRESHOLD)) for matrix in matrices)
         print(f"{preset}, {name}: {score(gold, links)}", flush=True)
     good = list(map(Example.of, held_back))
-    description = Description(
-        encoder=checkpoint.name,
-        revision=checkpoint.revision,
-        fingerprint=checkpoint.fingerprint,
-        layers=LAYERS,
+    description = Description.of(
+        encoder,
         threshold=THRESHOLD,
         score_weights=fit_pair_score(
             network, lessons(good), lessons(spoiled(good, 300, Random(0)))

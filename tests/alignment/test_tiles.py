@@ -17,6 +17,13 @@ def same_word(source, target):
     return np.equal.outer(source.words, target.words).astype(np.float32)
 
 
+def tiles_of(source, target):
+    def decide(pairs):
+        return [same_word(*pair) for pair in pairs]
+
+    return decide_in_tiles(decide, [side(source), side(target)])[0]
+
+
 @pytest.mark.parametrize(
     ("source", "target"),
     [
@@ -29,7 +36,7 @@ def same_word(source, target):
 )
 def test_tiles_find_every_link_once(source, target):
     found = np.zeros((len(source), len(target)))
-    for row, column, values in decide_in_tiles(same_word, side(source), side(target)):
+    for row, column, values in tiles_of(source, target):
         found[row : row + len(values), column : column + values.shape[1]] += values
     np.testing.assert_array_equal(found, np.equal.outer(source, target))
 
@@ -43,7 +50,7 @@ def test_tiles_find_every_link_once(source, target):
     ],
 )
 def test_tiles_follow_text_that_is_not_in_step(target):
-    tiles = decide_in_tiles(same_word, side(range(960)), side(target))
+    tiles = tiles_of(range(960), target)
     assert sum(tile.probabilities.sum() for tile in tiles) > 0.97 * sum(
         word < 960 for word in target
     )
@@ -51,5 +58,5 @@ def test_tiles_follow_text_that_is_not_in_step(target):
 
 def test_text_that_repeats_is_followed_in_step():
     words = list(range(30)) * 30
-    for row, column, values in decide_in_tiles(same_word, side(words), side(words)):
+    for row, column, values in tiles_of(words, words):
         assert column <= row and row + len(values) <= column + values.shape[1]

@@ -90,13 +90,17 @@ def test_a_closed_pipe_ends_quietly(aligner, corpus):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
-def test_ctrl_c_leaves_no_output(aligner, corpus, tmp_path):
+def test_ctrl_c_leaves_no_output_but_work_to_resume(align, corpus, tmp_path):
     with start(corpus, "-o", tmp_path / "out") as process:
-        while not any(path.stat().st_size for path in tmp_path.glob(".*out")):
+        while not any(tmp_path.glob("*/*.shard")):
             assert process.poll() is None
         process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == ("Interrupted.\n", 130)
-    assert list(tmp_path.iterdir()) == [corpus]
+        assert process.stderr.read().endswith("out.wordweave-shards.\nInterrupted.\n")
+        assert process.wait() == 130
+    assert not (tmp_path / "out").exists()
+    assert "Resumed: " in align(corpus, "-o", tmp_path / "out", "--resume").err
+    assert (tmp_path / "out").read_text() == "\n" + "0-0 1-1 2-2 3-3\n" * 50_000
+    assert sorted(tmp_path.iterdir()) == [corpus, tmp_path / "out"]
 
 
 def imported(*arguments, **environment):

@@ -3,5 +3,6 @@
 from wordweave.alignment.aligner import Aligner
 from wordweave.alignment.scoring import Score, score
 from wordweave.alignment.symmetrizing import symmetrize
+from wordweave.alignment.writing import write_alignments
 
-__all__ = ["Aligner", "Score", "score", "symmetrize"]
+__all__ = ["Aligner", "Score", "score", "symmetrize", "write_alignments"]

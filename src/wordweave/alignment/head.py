@@ -3,6 +3,7 @@
 import json
 import unicodedata
 import zlib
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,9 +12,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordweave.encoders import PRESETS, Checkpoint, Encoded
+from wordweave.encoders import PRESETS, Checkpoint, Encoded, Encoder
 from wordweave.encoders.runtimes import Runner, onnx_runtime
 from wordweave.errors import ModelError
+from wordweave.jobs import content_name
 from wordweave.text import Matrix, is_punctuation
 
 FORMAT_VERSION = 1
@@ -33,6 +35,14 @@ class Description:
     score_weights: list[float]
     trained_on: str
     format: int = FORMAT_VERSION
+
+    @classmethod
+    def of(
+        cls, encoder: Encoder, *, threshold: float, score_weights: list[float], trained_on: str
+    ) -> Self:
+        model = encoder.checkpoint
+        reads = model.name, model.revision, model.fingerprint, list(encoder.layers)
+        return cls(*reads, threshold, score_weights, trained_on)
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
@@ -76,6 +86,11 @@ class Head:
             )
         _ = self._run  # a damaged graph fails now, and not in the middle of a stream
 
+    @property
+    def identity(self) -> str:
+        """Changes when the head is trained again."""
+        return content_name(self.description, (self.folder / GRAPH_FILE).read_bytes())
+
     def __call__(self, source: Encoded, target: Encoded) -> Matrix:
         """[source word, target word, 2]: a link's probability, and its strength for the score."""
         return self._run(head_inputs(source, target))[0]
@@ -95,8 +110,12 @@ def head_inputs(source: Encoded, target: Encoded) -> dict[str, NDArray[Any]]:
     for name, side in (("source", source), ("target", target)):
         inputs[f"{name}_states"] = side.states
         inputs[f"{name}_bounds"] = side.bounds
-        inputs[f"{name}_spellings"] = np.array(list(map(_spelling, side.words)), np.int64)
+        inputs[f"{name}_spellings"] = spellings(side.words)
     return inputs
+
+
+def spellings(words: Iterable[str]) -> NDArray[np.int64]:
+    return np.array(list(map(_spelling, words)), np.int64)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -97,6 +97,11 @@ FIXED_METHODS: dict[str, Callable[[Similarity], Chosen]] = {
 }
 
 
+def as_values(chosen: Chosen) -> Matrix:
+    """In the shape of a head's result, though without strengths."""
+    return chosen[..., None].astype(np.float32)
+
+
 def _best(values: Matrix, axis: int) -> Chosen:
     chosen = np.zeros(values.shape, bool)
     np.put_along_axis(chosen, values.argmax(axis, keepdims=True), True, axis)

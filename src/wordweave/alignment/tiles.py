@@ -1,10 +1,12 @@
 """Long pairs are decided in tiles along the band where links lie, so that cost stays linear."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from wordweave.encoders import Encoded
+from wordweave.encoders.protocol import on_host
 from wordweave.text import Matrix, Tile
 
 MAX_UNTILED_WORDS = 128
@@ -15,18 +17,39 @@ _MARGIN = 24
 _SLACK = 6
 _STRAYING_COST = 0.03
 
+Decide: TypeAlias = Callable[[list[tuple[Encoded, Encoded]]], Iterable[Matrix]]
+"""For each pair, values as [source word, target word, ...]."""
 
-def decide_in_tiles(
-    decide: Callable[[Encoded, Encoded], Matrix], source: Encoded, target: Encoded
-) -> Iterator[Tile]:
-    """Cover the pair with tiles that do not overlap. Beyond them there are no links."""
-    rows, columns = len(source.words), len(target.words)
+
+class _View(NamedTuple):
+    """The words of one side that a tile sees, and among them those that it decides."""
+
+    seen: slice
+    decided: slice
+
+
+def decide_in_tiles(decide: Decide, sides: Sequence[Encoded]) -> list[list[Tile]]:
+    """Cover each pair of sides with tiles that do not overlap. Beyond them there are no links."""
+    tiles: list[list[Tile]] = [[] for _ in sides[::2]]
+    places, parts = [], []
+    for own, source, target in zip(tiles, sides[::2], sides[1::2], strict=True):
+        for rows, columns in _views(source, target):
+            places.append((own, rows, columns))
+            parts.append((source.part(rows.seen), target.part(columns.seen)))
+    for (own, rows, columns), values in zip(places, decide(parts), strict=True):
+        corner = (view.seen.start + view.decided.start for view in (rows, columns))
+        own.append(Tile(next(corner), next(corner), values[rows.decided, columns.decided].copy()))
+    return tiles
+
+
+def _views(source: Encoded, target: Encoded) -> Iterator[tuple[_View, _View]]:
+    rows, columns, everything = len(source.words), len(target.words), slice(0, None)
+    if not rows or not columns:
+        return
     if max(rows, columns) <= MAX_UNTILED_WORDS:
-        yield Tile(0, 0, decide(source, target))
+        yield _View(everything, everything), _View(everything, everything)
     elif rows < columns:
-        turned = decide_in_tiles(lambda a, b: decide(b, a).swapaxes(0, 1), target, source)
-        for row, column, values in turned:
-            yield Tile(column, row, values.swapaxes(0, 1))
+        yield from (views[::-1] for views in _views(target, source))
     else:
         source_vectors, target_vectors, last_middle = _vectors(source), _vectors(target), 0.0
         for row in range(0, rows, _ROWS):
@@ -36,14 +59,16 @@ def decide_in_tiles(
             expected = last_middle + _ROWS * columns / rows - width / 2 if row else 0
             left = _counterpart(source_vectors[top:bottom] @ target_vectors.T, width, expected)
             last_middle = left + width / 2
-            left, right = max(0, left - _SLACK), left + width + _SLACK
-            values = decide(source.part(top, bottom), target.part(left, right))
-            yield Tile(row, left, values[row - top :][:_ROWS].copy())
+            yield (
+                _View(slice(top, bottom), slice(row - top, row - top + _ROWS)),
+                _View(slice(max(0, left - _SLACK), left + width + _SLACK), everything),
+            )
 
 
 def _vectors(side: Encoded) -> Matrix:
     """A unit vector for each word, less what all words of this side share."""
-    vectors = np.add.reduceat(side.states[:, -1], side.bounds[:-1]) / np.diff(side.bounds)[:, None]
+    states = on_host(side.states[:, -1])
+    vectors = np.add.reduceat(states, side.bounds[:-1]) / np.diff(side.bounds)[:, None]
     vectors = (vectors - vectors.mean(axis=0)).astype(np.float32)
     return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)  # type: ignore[no-any-return]
 

@@ -1,13 +1,9 @@
-import json
 import logging
 import time
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from wordweave.cli.options import Aligning, Input, Output, Reading
+from wordweave.cli.options import Aligning, Input, Output, Ray, Reading
 from wordweave.cli.progress import counted
-
-if TYPE_CHECKING:
-    from wordweave.text import Alignment
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +15,8 @@ def align(
     output: Output = None,
     format: Literal["pharaoh", "jsonl"] | None = None,
     tokens: Literal["whitespace", "words"] = "whitespace",
+    resume: bool = False,
+    ray: Ray = None,
     reading: Reading = Reading(),
     aligning: Aligning = Aligning(),
 ) -> None:
@@ -31,43 +29,16 @@ def align(
             too. The default is jsonl if the output's name ends so, else pharaoh.
         tokens: What pharaoh links count: the text between spaces, or words by Unicode's rules,
             which are then written before the links.
+        resume: Pick up where a stopped run with the same -o left off.
     """
-    from wordweave.formats import open_output
-    from wordweave.formats.streams import format_suffix
+    from wordweave.alignment import write_alignments
+    from wordweave.formats.streams import check_output
 
-    format = format or ("jsonl" if format_suffix(output or "-") == ".jsonl" else "pharaoh")
-    pairs, count = reading.pairs(input), 0
-    may_warn = format == "pharaoh" and tokens == "whitespace"
-    with open_output(output, reading.paths(input)) as stream:
-        aligner, start = aligning.load(), time.perf_counter()
-        for count, alignment in enumerate(counted(aligner.align_many(pairs), "pairs"), 1):
-            if format == "jsonl":
-                line = _json_line(alignment)
-            else:
-                line = alignment.to_table_row() if tokens == "words" else alignment.to_pharaoh()
-            stream.write(line + "\n")
-            if count == 1:
-                stream.flush()
-            if may_warn and (side := _unspaced_side(alignment)):
-                may_warn = False
-                log.warning(
-                    "The %s of pair %d has no spaces between its words, so a run of them is one "
-                    "token. To link words, pass --tokens words or --format jsonl.",
-                    *(side, count),
-                )
+    pairs = counted(reading.pairs(input), "pairs")
+    check_output(output, reading.paths(input))
+    aligner, start = aligning.load(), time.perf_counter()
+    count = write_alignments(
+        aligner, pairs, output, format=format, tokens=tokens, resume=resume, ray=ray
+    )
     seconds = time.perf_counter() - start
     log.info("Aligned %s pairs in %.1f s with %s.", f"{count:,}", seconds, aligner.signature)
-
-
-def _json_line(alignment: "Alignment") -> str:
-    line = json.dumps(alignment.to_dict(), ensure_ascii=False)
-    for separator in "\x85\u2028\u2029":  # many readers of JSONL would end the line at these
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
-
-
-def _unspaced_side(alignment: "Alignment") -> str | None:
-    for name, sentence in (("source", alignment.source), ("target", alignment.target)):
-        if sentence.is_unspaced():
-            return name
-    return None

@@ -47,6 +47,13 @@ GoldBase: TypeAlias = Annotated[
 Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON.")]
 ModelName: TypeAlias = Annotated[FileName, Parameter(metavar="NAME")]
 Device: TypeAlias = Literal["auto", "cpu", "cuda"]
+Ray: TypeAlias = Annotated[
+    str | None,
+    Parameter(
+        metavar="ADDRESS",
+        help="Spread the work over the Ray cluster at this address. local starts one here.",
+    ),
+]
 
 
 @Parameter(name="*", group="Reading")
@@ -118,7 +125,7 @@ class Model:
     precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     """auto takes the fastest that keeps accuracy on this CPU and model."""
     device: Device = "auto"
-    """Where the encoder runs. cuda needs the torch extra."""
+    """Where the model runs. auto is the CPU; cuda needs the torch extra."""
 
     def load(self) -> "Aligner":
         from wordweave.alignment import Aligner

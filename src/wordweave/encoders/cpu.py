@@ -28,6 +28,8 @@ _MAX_INT8_ERROR = 0.1
 
 
 class CpuBackend:
+    batch_tokens = 1024
+
     def __init__(
         self,
         checkpoint: Checkpoint,
@@ -59,6 +61,9 @@ class CpuBackend:
 
     def __call__(self, sequences: Sequence[Sequence[int]], width: int) -> Floats:
         return self._run(self._feeds(sequences, width))[0]
+
+    def join(self, parts: Sequence[Floats]) -> Floats:
+        return np.concatenate(parts)
 
     def _feeds(self, sequences: Sequence[Sequence[int]], width: int) -> dict[str, NDArray[Any]]:
         heads = np.arange(self._checkpoint.config["num_attention_heads"])

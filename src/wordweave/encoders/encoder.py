@@ -1,7 +1,8 @@
 """Text of any length to states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from itertools import accumulate, chain
 from typing import NamedTuple, get_args
 from weakref import WeakValueDictionary
 
@@ -9,19 +10,19 @@ import numpy as np
 
 from wordweave.encoders.checkpoint import Checkpoint
 from wordweave.encoders.cpu import CpuBackend
-from wordweave.encoders.protocol import Backend, Device, Floats, Integers, Precision
+from wordweave.encoders.protocol import Backend, Device, Integers, Precision, States, on_host
 from wordweave.encoders.subwords import SubwordSplitter
 from wordweave.encoders.windows import (
     WINDOW_TOKENS,
+    Ids,
     Window,
-    batch_windows,
+    batch_by_length,
     cut_windows,
+    padded_width,
     sentence_slices,
 )
 from wordweave.errors import ModelError, UsageError, require_extra
 from wordweave.text import Sentence
-
-_BATCH_TOKENS = 1024
 
 # What is loaded already, for as long as anybody uses it.
 _SPLITTERS = WeakValueDictionary[str, SubwordSplitter]()
@@ -36,13 +37,27 @@ class Encoded(NamedTuple):
     """Each word's place in the sentence."""
     bounds: Integers
     """Word k has the subwords from `bounds[k]` up to `bounds[k + 1]`."""
-    states: Floats
-    """[subword, layer, channel]"""
+    states: States
 
-    def part(self, start: int, stop: int) -> "Encoded":
+    def part(self, words: slice) -> "Encoded":
+        start, stop, _ = words.indices(len(self.words))
+        if stop - start == len(self.words):
+            return self
         bounds = self.bounds[start : stop + 1]
         states = self.states[bounds[0] : bounds[-1]]
-        return Encoded(self.words[start:stop], self.numbers[start:stop], bounds - bounds[0], states)
+        return Encoded(self.words[words], self.numbers[words], bounds - bounds[0], states)
+
+    def on_host(self) -> "Encoded":
+        return self._replace(states=on_host(self.states))
+
+
+class Plan(NamedTuple):
+    """An `Encoded` to be, with all done that needs no model."""
+
+    words: Sequence[str]
+    numbers: Integers
+    bounds: Integers
+    windows: list[Window]
 
 
 class Encoder:
@@ -65,16 +80,16 @@ class Encoder:
         self.splitter = _SPLITTERS[checkpoint.key] = _SPLITTERS.get(
             checkpoint.key
         ) or SubwordSplitter(checkpoint.modern_file("tokenizer.json"))
+        self._no_states = np.empty((0, len(layers), checkpoint.config["hidden_size"]), np.float32)
+        self.uses_pytorch = device == "cuda" or not checkpoint.is_native
         self.backend: Backend
-        if checkpoint.is_native and device != "cuda":
+        if not self.uses_pytorch:
             self.backend = CpuBackend(checkpoint, self.splitter, layers, precision)
         else:
             require_extra("torch", "--device cuda", "torch", "transformers")
             from wordweave.encoders.pytorch import TorchBackend
 
-            self.backend = TorchBackend(
-                checkpoint, layers, precision, device.replace("auto", "cpu")
-            )
+            self.backend = TorchBackend(checkpoint, layers, precision, device)
 
     @staticmethod
     def shared(
@@ -89,32 +104,44 @@ class Encoder:
     def encode(
         self, sentences: Sequence[Sentence], helpers: Executor | None = None, whole: bool = False
     ) -> list[Encoded]:
-        """Encode each text on its own.
+        """Encode each text on its own, to arrays."""
+        plans = [self.plan(sentence, whole) for sentence in sentences]
+        return [side.on_host() for side in self.run(plans, helpers)]
 
-        With `helpers`, even two take two cores. With `whole`, one that fits the model is not split.
-        """
-        encoded, windows = [], list[Window]()
-        for sentence in sentences:
-            ids, counts = self.splitter(sentence)
-            shape = len(ids), len(self.layers), self.checkpoint.config["hidden_size"]
-            states = np.empty(shape, np.float32)
-            numbers = [number for number, count in enumerate(counts) if count]
-            words = [sentence.words[number] for number in numbers]
-            bounds = np.cumsum([0, *filter(None, counts)])
-            limit = self.checkpoint.max_tokens
-            if whole and len(ids + self.splitter.opening + self.splitter.closing) <= limit:
-                parts = [slice(None)]
-            else:
-                parts, limit = list(sentence_slices(words, bounds)), min(limit, WINDOW_TOKENS)
-            for part in parts:
-                windows += cut_windows(ids[part], states[part], self.splitter, limit)
-            encoded.append(Encoded(words, np.array(numbers, np.int64), bounds, states))
-        batches = batch_windows(windows, 1 if helpers else _BATCH_TOKENS)
-        list((helpers.map if helpers else map)(self._fill, batches))
+    def plan(self, sentence: Sentence, whole: bool = False) -> Plan:
+        """With `whole`, a text that fits the model is not split into sentences."""
+        ids, counts = self.splitter(sentence)
+        numbers = [number for number, count in enumerate(counts) if count]
+        words = [sentence.words[number] for number in numbers]
+        bounds = np.array([0, *accumulate(filter(None, counts))])
+        limit = self.checkpoint.max_tokens
+        if whole and len(ids + self.splitter.opening + self.splitter.closing) <= limit:
+            parts = [slice(None)]
+        else:
+            parts, limit = list(sentence_slices(words, bounds)), min(limit, WINDOW_TOKENS)
+        windows = [each for part in parts for each in cut_windows(ids[part], self.splitter, limit)]
+        return Plan(words, np.array(numbers, np.int64), bounds, windows)
+
+    def run(self, plans: Sequence[Plan], helpers: Executor | None = None) -> list[Encoded]:
+        """The states stay where the back end made them. With `helpers`, even two take two cores."""
+        sequences = (window.ids for plan in plans for window in plan.windows)
+        states = self.states(sequences, 1 if helpers else self.backend.batch_tokens, helpers)
+        encoded = []
+        for words, numbers, bounds, windows in plans:
+            parts = [states[ids][kept] for ids, kept in windows] or [self._no_states]
+            joined = parts[0] if len(parts) == 1 else self.backend.join(parts)
+            encoded.append(Encoded(words, numbers, bounds, joined))
         return encoded
 
-    def _fill(self, batch: Sequence[Window]) -> None:
-        states, start = self.backend([window.ids for window in batch], batch[0].width), 0
-        for window in batch:
-            window.destination[:] = states[start:][window.kept]
-            start += len(window.ids)
+    def states(
+        self, sequences: Iterable[Ids], batch_tokens: int, helpers: Executor | None = None
+    ) -> dict[Ids, States]:
+        """A sequence that is repeated is encoded once."""
+
+        def run(batch: list[Ids]) -> list[tuple[Ids, States]]:
+            states = self.backend(batch, padded_width(batch[0]))
+            ends = zip(batch, accumulate(map(len, batch)), strict=True)
+            return [(ids, states[end - len(ids) : end]) for ids, end in ends]
+
+        batches = batch_by_length(sequences, batch_tokens)
+        return dict(chain.from_iterable((helpers.map if helpers else map)(run, batches)))

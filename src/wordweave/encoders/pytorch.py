@@ -2,46 +2,79 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 from safetensors.torch import save
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor
 
 from wordweave.encoders.checkpoint import Checkpoint
-from wordweave.encoders.protocol import Floats, Precision
+from wordweave.encoders.protocol import Device, Precision
 from wordweave.errors import ModelError
+
+
+class DeviceFullError(ModelError):
+    """The GPU's memory ran out."""
 
 
 class TorchBackend:
     def __init__(
-        self, checkpoint: Checkpoint, layers: Sequence[int], precision: Precision, device: str
+        self, checkpoint: Checkpoint, layers: Sequence[int], precision: Precision, device: Device
     ) -> None:
         if precision == "int8":
             raise ModelError("int8 needs a BERT or XLM-R encoder on the CPU. Use --precision auto.")
-        if device == "cuda" and not torch.cuda.is_available():
-            raise ModelError("PyTorch finds no CUDA device here. Use --device cpu.")
-        self.precision: str = "float32" if precision == "auto" else precision
+        self.device = find_gpu() if device == "cuda" else torch.device("cpu")
+        self.batch_tokens = 16_384 if device == "cuda" else 1024
+        # Some other architectures, such as T5, overflow in half precision.
+        usual = "float16" if device == "cuda" and checkpoint.is_native else "float32"
+        self.precision: str = usual if precision == "auto" else precision
         model = _load_model(checkpoint)
         if checkpoint.is_native:
             del model.encoder.layer[max(*layers, 1) :]
-        self._model = model.to(device, getattr(torch, self.precision)).eval()
-        self._layers, self._device = layers, device
-        self._padding = checkpoint.config.get("pad_token_id") or 0
-        self._turn = Lock()  # PyTorch spreads one call over all cores by itself
+        with explained_memory():
+            self._model = model.to(self.device, getattr(torch, self.precision)).eval()
+        self._layers, self._padding = layers, checkpoint.config.get("pad_token_id") or 0
+        self.turn = RLock()
+        """PyTorch spreads one call over the whole device by itself."""
 
-    def __call__(self, sequences: Sequence[Sequence[int]], width: int) -> Floats:
-        rows = [torch.tensor(ids) for ids in sequences]
-        ids = pad_sequence(rows, batch_first=True, padding_value=self._padding).to(self._device)
-        lengths = torch.tensor([len(row) for row in rows])
-        filled = (torch.arange(ids.shape[1]) < lengths[:, None]).to(self._device)
-        with self._turn, torch.inference_mode():
-            states = self._model(ids, attention_mask=filled.long(), output_hidden_states=True)
-            chosen = [states.hidden_states[layer][filled] for layer in self._layers]
-            return torch.stack(chosen, dim=1).float().cpu().numpy()
+    def __call__(self, sequences: Sequence[Sequence[int]], width: int) -> Tensor:
+        lengths = np.array([len(ids) for ids in sequences])
+        filled = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(filled.shape, self._padding)
+        ids[filled] = np.fromiter(chain.from_iterable(sequences), np.int64)
+        with self.turn, explained_memory(), torch.inference_mode():
+            rows, mask, places = map(self.upload, (ids, filled, np.flatnonzero(filled)))
+            states = self._model(rows, attention_mask=mask.long(), output_hidden_states=True)
+            chosen = [states.hidden_states[layer].flatten(0, 1)[places] for layer in self._layers]
+            return torch.stack(chosen, dim=1)
+
+    def join(self, parts: Sequence[Tensor]) -> Tensor:
+        return torch.cat(list(parts))
+
+    def upload(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+
+def find_gpu() -> torch.device:
+    if not torch.cuda.is_available():
+        raise ModelError("PyTorch finds no CUDA device here. Use --device cpu.")
+    return torch.device("cuda")
+
+
+@contextmanager
+def explained_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise DeviceFullError(
+            "The GPU is out of memory. Free some, or use --model fast or --device cpu."
+        ) from None
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from numpy._core._multiarray_umath import __cpu_features__ as CPU_FEATURES
 from numpy.typing import NDArray
 
-from wordweave.cores import core_count
 from wordweave.encoders.protocol import Floats
+from wordweave.jobs import core_count
 
 Runner: TypeAlias = Callable[[Mapping[str, NDArray[Any]]], list[Floats]]
 

@@ -1,11 +1,11 @@
 """How long text is handed to an encoder: sentence by sentence, in windows, in batches."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from wordweave.encoders.protocol import Floats, Integers
+from wordweave.encoders.protocol import Integers
 from wordweave.encoders.subwords import SubwordSplitter
 
 WINDOW_TOKENS = 128
@@ -13,18 +13,14 @@ _LONG_TEXT, _SHORTEST_SENTENCE = 48, 8
 _SENTENCE_ENDS = frozenset(".!?。！？؟۔।॥።։")
 _WIDTH_STEP = 16
 
+Ids: TypeAlias = tuple[int, ...]
+
 
 class Window(NamedTuple):
-    """Subwords that the encoder sees together, and where the states of the middle ones belong."""
+    """Subwords that the encoder sees together, and the middle ones whose states are kept."""
 
-    ids: list[int]
+    ids: Ids
     kept: slice
-    destination: Floats
-
-    @property
-    def width(self) -> int:
-        """Padding depends on the window alone, so its states are the same in any batch."""
-        return ceil(len(self.ids) / _WIDTH_STEP) * _WIDTH_STEP
 
 
 def sentence_slices(words: Sequence[str], bounds: Integers) -> Iterator[slice]:
@@ -40,9 +36,7 @@ def sentence_slices(words: Sequence[str], bounds: Integers) -> Iterator[slice]:
     yield slice(start, end)
 
 
-def cut_windows(
-    ids: list[int], states: Floats, splitter: SubwordSplitter, max_tokens: int
-) -> Iterator[Window]:
+def cut_windows(ids: list[int], splitter: SubwordSplitter, max_tokens: int) -> Iterator[Window]:
     """One window if the ids fit. Else they overlap, to give each subword context."""
     opening, closing = splitter.opening, splitter.closing
     room = max_tokens - len(opening) - len(closing)
@@ -51,15 +45,18 @@ def cut_windows(
         start = max(0, min(done - margin, len(ids) - room))
         stop = len(ids) if start + room >= len(ids) else start + room - margin
         kept = slice(len(opening) + done - start, len(opening) + stop - start)
-        yield Window(opening + ids[start : start + room] + closing, kept, states[done:stop])
+        yield Window((*opening, *ids[start : start + room], *closing), kept)
         done = stop
 
 
-def batch_windows(windows: Sequence[Window], tokens: int) -> Iterator[Sequence[Window]]:
-    """Windows of one width go together, in even batches of about this many tokens."""
-    groups = defaultdict(list)
-    for window in windows:
-        groups[window.width].append(window)
-    for width, group in groups.items():
-        count = min(len(group), ceil(len(group) * width / tokens))
-        yield from (group[start::count] for start in range(count))
+def padded_width(ids: Ids) -> int:
+    """It depends on the window alone, so that its states are the same in any batch."""
+    return ceil(len(ids) / _WIDTH_STEP) * _WIDTH_STEP
+
+
+def batch_by_length(sequences: Iterable[Ids], tokens: int) -> Iterator[list[Ids]]:
+    """The distinct sequences, in even batches of one width and about this many tokens."""
+    for width, alike in groupby(sorted(dict.fromkeys(sequences), key=len), padded_width):
+        group = list(alike)
+        size = ceil(len(group) / ceil(len(group) * width / tokens))
+        yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -135,19 +135,31 @@ def _split_lines(chunks: Iterable[str], path: PathLike) -> Iterator[str]:
         yield pending.removesuffix("\r")
 
 
-@contextmanager
-def staged_file(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` once all went well."""
+def check_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> Path | None:
+    """The file that output will replace. None for a stream, which is written as it comes."""
+    if path is None or path == "-":
+        return None
     final = Path(path)
     if final.is_dir():
         raise UsageError(f"The output {path} is a folder. Name a file.")
-    if final.exists() and not final.is_file():  # a pipe or device cannot be replaced
-        yield final
-        return
+    if final.exists() and not final.is_file():
+        return None
     if final.exists() and any(_is_same_file(final, given) for given in inputs if given):
         raise UsageError(f"The output {path} is also an input. Choose another name.")
-    final = final.resolve()
-    staged = final.with_name(f".{secrets.token_hex(4)}.{final.name[-100:]}")
+    if not final.parent.is_dir():
+        raise WordweaveError(f"Cannot write {path}: there is no folder {final.parent}.")
+    return final.resolve()
+
+
+@contextmanager
+def staged_file(
+    path: PathLike, inputs: Iterable[PathLike | None] = (), drafts: Path | None = None
+) -> Iterator[Path]:
+    """A path in `drafts` or beside `path`, which takes the place of `path` once all went well."""
+    if not (final := check_output(Path(path), inputs)):
+        yield Path(path)
+        return
+    staged = (drafts or final.parent) / f".{secrets.token_hex(4)}.{final.name[-100:]}"
     try:
         staged.touch(exist_ok=False)
         if final.exists():
@@ -162,7 +174,9 @@ def staged_file(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Itera
 
 
 @contextmanager
-def open_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> Iterator[TextIO]:
+def open_output(
+    path: PathLike | None, inputs: Iterable[PathLike | None] = (), drafts: Path | None = None
+) -> Iterator[TextIO]:
     """UTF-8 text to standard output, or to a file that is compressed if its name says so."""
     if path is None or path == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -171,7 +185,7 @@ def open_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -
         sys.stdout.flush()
         return
     with (
-        staged_file(path, inputs) as staged,
+        staged_file(path, inputs, drafts) as staged,
         xopen(staged, "wt", encoding="utf-8", newline="\n", threads=0) as stream,
     ):
         yield stream

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
 _TEMPERATURE = 0.05
+_TINY = 1e-30
 WORD_FACTS = 7
 
 
@@ -38,28 +39,26 @@ class Witness(nn.Module):
         target_bounds: Tensor,
         target_spellings: Tensor,
     ) -> Evidence:
+        """For one pair, or for a batch in which padding repeats each side's last bound."""
         left, right = (
-            normalize(states - self.centre, dim=-1).transpose(0, 1)
+            normalize(states - self.centre, dim=-1).transpose(-3, -2)
             for states in (source_states, target_states)
         )
-        # Sums and means over a word's subwords are products with these, which run fast.
-        row_sum, row_mean = _pooling(source_bounds, left)
-        column_sum, column_mean = _pooling(target_bounds, right)
-
+        rows, columns = _Pooling.of(source_bounds, left), _Pooling.of(target_bounds, right)
         cosines = left @ right.mT
         powers = ((cosines - 1) / _TEMPERATURE).exp()
-        highest = (row_sum @ powers @ column_sum.T).log() * _TEMPERATURE + 1
-        centred = cosines - cosines.mean(1, keepdim=True)
-        pmi = row_mean @ (centred - centred.mean(2, keepdim=True)) @ column_mean.T
-        alike = (source_spellings.T[:2, :, None] == target_spellings.T[:2, None]).float()
-        source_choice = row_mean @ (powers / powers.sum(2, keepdim=True)) @ column_sum.T
-        target_choice = row_sum @ (powers / powers.sum(1, keepdim=True)) @ column_mean.T
+        highest = (rows.sum @ powers @ columns.sum.mT).clamp(_TINY).log() * _TEMPERATURE + 1
+        centred = cosines - rows.overall_mean @ cosines
+        pmi = rows.mean @ (centred - centred @ columns.overall_mean.mT) @ columns.mean.mT
+        alike = source_spellings.mT[..., :2, :, None] == target_spellings.mT[..., :2, None, :]
+        source_choice = rows.mean @ (powers / (powers @ columns.overall_sum.mT)) @ columns.sum.mT
+        target_choice = rows.sum @ (powers / (rows.overall_sum @ powers)) @ columns.mean.mT
         # The factors bring each feature to a like range.
-        cells = [4 * highest - 2, 6 * pmi, alike, 2 * source_choice, 2 * target_choice]
+        cells = [4 * highest - 2, 6 * pmi, alike.float(), 2 * source_choice, 2 * target_choice]
         return Evidence(
-            torch.cat(cells).permute(1, 2, 0),
-            _describe_words(row_mean @ left[-1], row_sum, source_spellings),
-            _describe_words(column_mean @ right[-1], column_sum, target_spellings),
+            torch.cat(cells, dim=-3).movedim(-3, -1),
+            _describe_words(left[..., -1, :, :], rows, source_spellings),
+            _describe_words(right[..., -1, :, :], columns, target_spellings),
         )
 
     def cosines(self, evidence: Evidence) -> Tensor:
@@ -67,23 +66,43 @@ class Witness(nn.Module):
         return (evidence.cells[..., len(self.centre) - 1] + 2) / 4
 
 
-def _pooling(bounds: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
-    subwords = torch.arange(states.shape[1], device=states.device)
-    members = ((subwords >= bounds[:-1, None]) & (subwords < bounds[1:, None])).float()
-    return members, members / members.sum(1, keepdim=True)
+class _Pooling(NamedTuple):
+    """Sums and means over subwords are products with these, which run fast and skip padding."""
+
+    sum: Tensor
+    """[1, word, subword]"""
+    mean: Tensor
+    overall_sum: Tensor
+    """[1, 1, subword]"""
+    overall_mean: Tensor
+
+    @staticmethod
+    def of(bounds: Tensor, states: Tensor) -> "_Pooling":
+        subwords = torch.arange(states.shape[-2], device=states.device)
+        bounds = bounds[..., None, :, None]
+        members = ((subwords >= bounds[..., :-1, :]) & (subwords < bounds[..., 1:, :])).float()
+        present = members.sum(-2, keepdim=True)
+        return _Pooling(members, _shares(members), present, _shares(present))
 
 
-def _describe_words(vectors: Tensor, members: Tensor, spellings: Tensor) -> Tensor:
-    vectors = vectors - vectors.mean(0)  # what a sentence's words share is mostly its language
-    length = vectors.norm(dim=1, keepdim=True)
+def _shares(members: Tensor) -> Tensor:
+    return members / members.sum(-1, keepdim=True).clamp(1)
+
+
+def _describe_words(states: Tensor, pooling: _Pooling, spellings: Tensor) -> Tensor:
+    sizes = pooling.sum[..., 0, :, :].sum(-1, keepdim=True)
+    vectors, present = pooling.mean[..., 0, :, :] @ states, sizes.clamp(max=1)
+    # What a sentence's words share is mostly its language.
+    vectors = vectors - present * (_shares(present.mT) @ vectors)
+    length = vectors.norm(dim=-1, keepdim=True)
     directions = vectors / (length + 1e-6)
     beside = pad(directions, (0, 0, 1, 1))
     facts = [
         5 * length - 3.5,
-        3 * (directions * beside[:-2]).sum(1, keepdim=True),
-        3 * (directions * beside[2:]).sum(1, keepdim=True),
-        members.sum(1, keepdim=True).log(),
-        spellings[:, 2:].float(),
-        torch.ones_like(length),
+        3 * (directions * beside[..., :-2, :]).sum(-1, keepdim=True),
+        3 * (directions * beside[..., 2:, :]).sum(-1, keepdim=True),
+        sizes.clamp(1).log(),
+        spellings[..., 2:].float(),
+        present,
     ]
-    return torch.cat([vectors * vectors.shape[1] ** 0.5, *facts], dim=1)
+    return torch.cat([vectors * vectors.shape[-1] ** 0.5, *facts], dim=-1)

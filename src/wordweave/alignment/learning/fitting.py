@@ -10,12 +10,12 @@ from scipy.optimize import minimize
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from wordweave.alignment.chunks import map_chunks
 from wordweave.alignment.head import head_inputs
 from wordweave.alignment.learning.evidence import Evidence
 from wordweave.alignment.learning.examples import POSSIBLE, Example, as_written
 from wordweave.alignment.learning.network import Network
 from wordweave.alignment.pair_score import coverage
-from wordweave.alignment.stream import map_chunks
 from wordweave.encoders import Encoded, Encoder
 from wordweave.text import Matrix, Sentence, Tile
 
@@ -112,7 +112,7 @@ def fit(
 def predict(network: Network, lesson: Lesson) -> Matrix:
     """As `Network.judge`: probabilities and strengths."""
     with torch.no_grad():
-        return network.judge(Evidence(*(part.float() for part in lesson[:3]))).numpy()
+        return network.judge(Evidence(*(part[None].float() for part in lesson[:3])))[0].numpy()
 
 
 def fit_pair_score(network: Network, good: Sequence[Lesson], bad: Sequence[Lesson]) -> list[float]:

@@ -135,11 +135,11 @@ class Network(nn.Module):
             target_bounds,
             target_spellings,
         )
-        return self.judge(evidence)
+        return self.judge(Evidence(*(part[None] for part in evidence)))[0]
 
     def judge(self, evidence: Evidence) -> Tensor:
-        """[source word, target word, 2]: each link's probability, and its strength."""
-        links = self.weigh(Evidence(*(part[None] for part in evidence)))[-1][0].sigmoid()
+        """[pair, source word, target word, 2]: each link's probability, and its strength."""
+        links = self.weigh(evidence)[-1].sigmoid()
         # Unrelated sentences get links too, but between words that are little alike.
         return torch.stack([links, links * relu(self.witness.cosines(evidence)) ** 2], dim=-1)
 

@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from wordweave.alignment.head import GRAPH_FILE, Description, head_inputs
+from wordweave.alignment.head import GRAPH_FILE, Description, Head, head_inputs
 from wordweave.alignment.learning.network import Network
 from wordweave.encoders import Encoded
 from wordweave.errors import ModelError
@@ -22,6 +22,14 @@ def save_head(network: Network, description: Description, folder: Path) -> None:
     (folder / WEIGHTS_FILE).write_bytes(save(network.state_dict()))
     (folder / GRAPH_FILE).write_bytes(_export(network))
     description.save(folder)
+
+
+def load_network(head: Head) -> Network:
+    weights = load_weights(head.folder)
+    with torch.random.fork_rng([]):  # its first weights are drawn at random
+        network = Network(*weights["witness.centre"].shape)
+    network.load_state_dict(weights)
+    return network.eval()
 
 
 def load_weights(folder: Path) -> dict[str, torch.Tensor]:

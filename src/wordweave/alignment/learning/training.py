@@ -23,7 +23,7 @@ from wordweave.alignment.learning.fitting import (
     prepare,
 )
 from wordweave.alignment.learning.network import Network
-from wordweave.alignment.learning.storing import load_weights, save_head
+from wordweave.alignment.learning.storing import load_network, load_weights, save_head
 from wordweave.alignment.scoring import Score, score
 from wordweave.encoders import PRESETS, Device, Encoder, Precision
 from wordweave.errors import InputError, UsageError
@@ -103,11 +103,8 @@ def train(
         )
         basis = head or Head.find("best")
         assert basis is not None
-        description = Description(
-            encoder=checkpoint.name,
-            revision=checkpoint.revision,
-            fingerprint=checkpoint.fingerprint,
-            layers=layers,
+        description = Description.of(
+            encoder,
             threshold=_THRESHOLD,
             score_weights=fit_pair_score(network, *kinds),
             trained_on=f"{basis.description.trained_on}; then {len(kept):,} more pairs",
@@ -177,10 +174,9 @@ def _hold_back(gold: Sequence[GoldPair]) -> tuple[list[GoldPair], list[GoldPair]
 
 
 def _starting_network(head: Head | None, encoder: Encoder, examples: Sequence[Example]) -> Network:
-    network = Network(len(encoder.layers), encoder.checkpoint.config["hidden_size"])
     if head:
-        network.load_state_dict(load_weights(head.folder))
-        return network
+        return load_network(head)
+    network = Network(len(encoder.layers), encoder.checkpoint.config["hidden_size"])
     # How links hang together holds for any encoder. Only what reads the states starts afresh.
     own = {
         "witness.centre": network.witness.centre,
