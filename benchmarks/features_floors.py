@@ -43,7 +43,7 @@ def encode(path, model="fast", method=None):
     """Each distinct sentence, on all cores."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from wordweave.cores import core_count
+    from wordweave.jobs import core_count
     from wordweave.text import Sentence
 
     texts = sorted({side for row in _rows(path) for side in row[:2]}, key=len)

@@ -92,7 +92,9 @@ def test_an_export_that_cannot_be_made_replaces_nothing(mined, tmp_path):
     assert (kept.read_text(), list(tmp_path.iterdir())) == ("kept", [kept])
 
 
-def test_a_glossary_has_terms_and_no_fragments(lexicon):
+@pytest.mark.parametrize("places", [10**6, 2000])
+def test_a_glossary_has_terms_and_no_fragments(lexicon, monkeypatch, places):
+    monkeypatch.setattr("wordweave.lexicon.budget.Budget.places", places)
     terms = {
         "calculation error": "Rechenfehler",
         "operating system": "Betriebssystem",

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from wordweave.errors import InputError, UsageError
-from wordweave.lexicon import mining
+from wordweave.lexicon import layers
 
 EN_XX = ("en", "xx")
 
@@ -41,7 +41,7 @@ def test_a_small_addition_is_ranked_at_once_without_relinking(lexicon, planted, 
 def test_many_parts_are_as_good_as_one_and_rebuild_makes_them_equal(
     lexicon, mined, planted, everything, monkeypatch
 ):
-    monkeypatch.setattr(mining, "_MAX_LAYERS", 4)
+    monkeypatch.setattr(layers, "_MAX_LAYERS", 4)
     pairs = planted.pairs(3000)
     lexicon.add(pairs[1000:], EN_XX)
     for start in range(0, 1000, 100):

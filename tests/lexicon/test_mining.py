@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from wordweave import Lexicon
 from wordweave.errors import InputError, UsageError
-from wordweave.lexicon import arrays, unit_key, workers
+from wordweave.lexicon import unit_key
 
 EN_XX = ("en", "xx")
 
@@ -138,11 +138,14 @@ def test_tokens_serve_as_text(lexicon, mined, planted, everything):
     assert everything(lexicon) == everything(mined)
 
 
-def test_the_result_depends_on_neither_cores_nor_memory(
+def test_the_result_depends_on_neither_cores_nor_parts(
     lexicon, mined, planted, everything, monkeypatch
 ):
-    monkeypatch.setattr(arrays, "MAX_RESIDENT_BYTES", 100)
-    monkeypatch.setattr(workers, "_MAX_THREADS", 1)
+    monkeypatch.setenv("WORDWEAVE_CORES", "1")
+    monkeypatch.setattr("wordweave.jobs.spill._MAX_HELD_BYTES", 100_000)
+    monkeypatch.setattr("wordweave.lexicon.mining._CHARACTERS_A_BATCH", 50_000)
+    monkeypatch.setattr("wordweave.lexicon.mining.PLACES_A_PART", 9_000)
+    monkeypatch.setattr("wordweave.lexicon.layers.PLACES_A_RANGE", 5_000)
     lexicon.add(planted.pairs(3000)[::-1], EN_XX)
     assert everything(lexicon) == everything(mined)
 

@@ -31,7 +31,7 @@ def test_the_aligner_knows_what_two_pairs_cannot_teach(lexicon, monkeypatch):
     lexicon.rebuild(method="neural")
     assert lexicon.lookup("yesterday")[0].translation == "gestern"
     asked = []
-    monkeypatch.setattr(Aligner, "align_many", lambda self, pairs: asked.extend(pairs) or [])
+    monkeypatch.setattr(Aligner, "align_chunk", lambda self, pairs: asked.extend(pairs) or [])
     lexicon.rebuild()
     assert (asked, lexicon.lookup("water")[0].translation) == ([], "Wasser")
 

@@ -77,7 +77,7 @@ def test_a_lexicon_that_was_cut_short_says_so(tmp_path, planted):
 
 def test_readers_go_on_and_a_second_writer_is_told(lexicon, planted, everything, monkeypatch):
     monkeypatch.setattr(store, "WAIT_SECONDS", 0.05)
-    monkeypatch.setattr("wordweave.lexicon.evidence._BATCH", 100)
+    monkeypatch.setattr("wordweave.jobs.spill._MAX_HELD_BYTES", 10_000)
     lexicon.add(planted.pairs(200), EN_XX)
     before, started = everything(lexicon), lexicon.entries(min_confidence=0)
     first = next(started)
@@ -180,13 +180,17 @@ def test_a_writer_killed_at_any_moment_leaves_before_or_after(tmp_path, mined, p
 @given(st.lists(st.lists(st.integers(0, 99), max_size=12), max_size=5), st.data())
 def test_a_stored_array_behaves_like_a_list(parts, data):
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE TABLE arrays (owner, name, chunk, bytes)")
+        db.execute("CREATE TABLE arrays (owner, name, chunk PRIMARY KEY, bytes)")
         array, items = arrays.StoredArray(db, 1, "test", "<i8"), []
         array._step = 4
         for part in parts:
             start = data.draw(st.integers(0, len(items)))
             items[start:] = sorted(max(items[:start], default=0) + item for item in part)
             array.write(np.array(items[start:], np.int64), start)
+        if items:
+            at = data.draw(st.integers(0, len(items) - 1))
+            items[at : at + 6] = [items[at]] * len(items[at : at + 6])
+            array.overwrite(np.array(items[at : at + 6]), at)
         start, stop = sorted(data.draw(st.integers(0, len(items))) for _ in range(2))
         assert (len(array), array.read(start, stop).tolist()) == (len(items), items[start:stop])
         value = data.draw(st.integers(0, 200))

@@ -8,6 +8,7 @@ from wordweave.errors import UsageError
 from wordweave.lexicon import unit_key
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import language_pair, piece_spans, split_pieces, tidy
+from wordweave.lexicon.vocabulary import Vocabulary
 from wordweave.text import split_token
 
 texts = st.text(st.sampled_from("aİıßé -'’.,(\t\u00ad\u200b\u200d\u0301क़ि中文กา1=")) | st.text()
@@ -52,7 +53,7 @@ def test_the_quick_way_splits_as_the_word_breaker_does(token):
 @given(texts, texts)
 def test_the_stream_has_one_place_for_each_piece_of_the_text(first, second):
     pair = tidy(first), tidy(second)
-    start, middle, end = Stream.of_pairs([pair], ("en", "tr")).bounds
+    start, middle, end = Stream.of_pairs([pair], Vocabulary(("en", "tr"))).bounds
     assert [middle - start - 1, end - middle - 1] == [len(piece_spans(side)) for side in pair]
 
 

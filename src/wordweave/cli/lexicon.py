@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 from cyclopts import App, Parameter
 
-from wordweave.cli.options import Input, Output, Reading
+from wordweave.cli.options import FileName, Input, Json, Output, Ray, Reading
 from wordweave.cli.progress import counted
 from wordweave.errors import UsageError
 
@@ -22,12 +22,11 @@ log = logging.getLogger(__name__)
 
 lexicon = App(name="lexicon", help="Mine, search and export a lexicon of words and phrases.")
 
-File: TypeAlias = Annotated[str, Parameter(name="LEXICON", help="The lexicon's file.")]
+File: TypeAlias = Annotated[FileName, Parameter(name="LEXICON", help="The lexicon's file.")]
 Direction: TypeAlias = Annotated[
     tuple[str, str] | None,
     Parameter(help="From which language into which. Needed if the lexicon holds more than two."),
 ]
-Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON.")]
 Confidence: TypeAlias = Annotated[
     float | None,
     Parameter(help="Leave out less sure entries. The default is 0.28; 0 leaves out nothing."),
@@ -50,8 +49,14 @@ Sample: TypeAlias = Annotated[
         help="How many pairs neural aligns, 5,000 at first. Its other work grows with this.",
     ),
 ]
+Memory: TypeAlias = Annotated[
+    float,
+    Parameter(
+        metavar="GB",
+        help="The gigabytes to stay within. More text than fits goes through the disk.",
+    ),
+]
 
-_READING = Reading()
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
@@ -65,7 +70,9 @@ def add(
     method: Method = None,
     model: Model = None,
     sample: Sample = None,
-    reading: Reading = _READING,
+    memory: Memory = 4,
+    ray: Ray = None,
+    reading: Reading = Reading(),
 ) -> None:
     """Add parallel text to a lexicon, which is made if it does not exist.
 
@@ -83,9 +90,15 @@ def add(
         raise UsageError("Name the two sides' languages, such as: --languages en de")
     languages, pairs = language_pair(reading.languages), reading.pairs(input)
     name = name or " + ".join(display_name(path) for path in reading.paths(input) if path)
-    with Lexicon(file) as opened:
+    with Lexicon(file, memory=memory) as opened:
         source = opened.add(
-            counted(pairs, "pairs"), languages, method=method, name=name, model=model, sample=sample
+            counted(pairs, "pairs"),
+            languages,
+            method=method,
+            name=name,
+            model=model,
+            sample=sample,
+            ray=ray,
         )
     message = f"Source {source.number}: {source.read:,} pairs read, {source.new:,} of them new."
     log.info("%s", message)
@@ -248,7 +261,7 @@ def sources(file: File, /, *, json: Json = False) -> None:
 
 
 @lexicon.command(sort_key=6)
-def remove(file: File, source: str, /) -> None:
+def remove(file: File, source: str, /, *, memory: Memory = 4) -> None:
     """Take a source out again. Pairs that another source holds too will stay.
 
     Example: wordweave lexicon remove terms.lexicon 2
@@ -256,7 +269,7 @@ def remove(file: File, source: str, /) -> None:
     Args:
         source: Its number or name, as `sources` lists them.
     """
-    with _open(file) as opened:
+    with _open(file, memory=memory) as opened:
         removed = opened.remove(source)
     log.info("Removed source %d, %s.", removed.number, removed.name)
 
@@ -270,6 +283,8 @@ def rebuild(
     method: Method = None,
     model: Model = None,
     sample: Sample = None,
+    memory: Memory = 4,
+    ray: Ray = None,
 ) -> None:
     """Rank everything anew, as if all text had been added at once.
 
@@ -278,8 +293,8 @@ def rebuild(
     Args:
         languages: Only the text of these two languages.
     """
-    with _open(file) as opened:
-        opened.rebuild(languages, method=method, model=model, sample=sample)
+    with _open(file, memory=memory) as opened:
+        opened.rebuild(languages, method=method, model=model, sample=sample, ray=ray)
     log.info("Rebuilt %s.", file)
 
 
@@ -289,11 +304,11 @@ def _collect_seldom() -> None:
     atexit.register(gc.freeze)
 
 
-def _open(file: str) -> "Lexicon":
+def _open(file: str, **options: float) -> "Lexicon":
     _collect_seldom()
     from wordweave.lexicon import Lexicon
 
-    return Lexicon(file, create=False)
+    return Lexicon(file, create=False, **options)
 
 
 def _or_default(confidence: float | None) -> float:

@@ -2,8 +2,6 @@
 
 import itertools
 import sqlite3
-import tempfile
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,20 +12,6 @@ Record: TypeAlias = Any
 """One item of an array with named fields, in compiled code."""
 
 _CHUNK_BYTES = 1 << 15
-MAX_RESIDENT_BYTES = 1 << 28
-
-
-def scratch(length: int, dtype: DTypeLike, folder: Path) -> Array:
-    """Zeros. A large array is mapped from a nameless file, so the system may page it out."""
-    size = length * np.dtype(dtype).itemsize
-    if size <= MAX_RESIDENT_BYTES:
-        return np.zeros(length, dtype)
-    with tempfile.TemporaryFile(dir=folder) as file:
-        # A full disk must fail here. Under a mapping, it would kill the process.
-        for start in range(0, size, 1 << 24):
-            file.write(bytes(min(1 << 24, size - start)))
-        file.flush()
-        return np.asarray(np.memmap(file, dtype, "r+", shape=(length,)))
 
 
 class StoredArray:
@@ -43,6 +27,9 @@ class StoredArray:
         query = f"SELECT chunk, length(bytes) {self._rows} ORDER BY chunk DESC LIMIT 1"
         chunk, size = self._db.execute(query, self._key).fetchone() or (0, 0)
         return int(chunk * self._step + size // self.dtype.itemsize)
+
+    def __getitem__(self, index: int) -> int:
+        return int(self.read(index, index + 1)[0])
 
     def read(self, start: int = 0, stop: int | None = None, out: Array | None = None) -> Array:
         """The items from `start` to `stop`, which must exist."""
@@ -62,7 +49,7 @@ class StoredArray:
         """In a sorted array: how many items are at most `value`, and the last of them, if any."""
         size = len(self)
         low, high = 0, -(-size // self._step)
-        lowest, highest = 0, int(self.read(size - 1, size)[0]) if size else 0
+        lowest, highest = 0, self[size - 1] if size else 0
         for attempt in itertools.count():
             # Hashes and places are spread evenly, so a guess by proportion mostly hits at once.
             share = (value - lowest) / max(highest - lowest, 1) if attempt < 3 else 0.5
@@ -85,13 +72,24 @@ class StoredArray:
         if start % self._step:
             items = np.concatenate([self.read(chunk * self._step, start), items])
         self._db.execute(f"DELETE {self._rows} AND chunk >= ?", (*self._key, chunk))
+        self._put(items, chunk)
+
+    def _put(self, items: Array, chunk: int) -> None:
         self._db.executemany(
-            f"INSERT INTO {self._table} VALUES (?, ?, ?, ?)",
+            f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?, ?, ?)",
             (
                 (*self._key, number, items[at : at + self._step].view(np.uint8).data)
                 for number, at in enumerate(range(0, len(items), self._step), chunk)
             ),
         )
+
+    def overwrite(self, items: Array, start: int) -> None:
+        """Replace items that exist, and keep those after them."""
+        first, last = start // self._step, (start + len(items) - 1) // self._step
+        at = first * self._step
+        content = self.read(at, min(len(self), (last + 1) * self._step))
+        content[start - at :][: len(items)] = items
+        self._put(content, first)
 
     def append(self, items: Array) -> None:
         self.write(items, len(self))

@@ -15,10 +15,10 @@ from wordweave.lexicon.vocabulary import BOUNDARY
 CANDIDATE = np.dtype(
     [
         ("group", np.int32),
-        ("unit_length", np.int16),
-        ("length", np.int16),
+        ("unit_length", np.int32),
         ("count", np.int32),  # how many places prefer it
-        ("seen", np.int32),  # how many of the unit's places were looked at
+        ("frequency", np.uint32),  # how many places the unit has
+        ("seen", np.uint32),  # how many of them were looked at
         ("voters", np.float32),  # how many of them could vote
         ("votes", np.float32),
         ("support", np.float32),
@@ -26,9 +26,10 @@ CANDIDATE = np.dtype(
         ("start", np.uint32),  # where the candidate has
         ("places", np.uint32, EXAMPLES),
         ("offsets", np.int16, EXAMPLES),
-    ],
-    align=True,
+        ("length", np.int16),
+    ]
 )
+"""It has no padding, whose stray bytes would change the names of shards."""
 _TALLY = np.dtype(
     [
         ("hash", np.int64),
@@ -54,11 +55,12 @@ def search(stream: Stream, groups: Groups, most: int, *, linked: bool, least: in
     """For each group, the candidates with most votes among those proposed `least` times or more.
 
     If `linked`, a pair proposes the spans that its links allow. Otherwise it proposes them all.
+    With `least` 0, even a group without candidates has a row, of length 0.
     All groups must be of one side.
     """
-    side = stream.side_of(groups)
-    found = np.empty(len(groups.lengths) * most, CANDIDATE)
-    text = (stream.ranks, stream.spellings, stream.usual_spellings, stream.links)
+    side = stream.side_at(groups.places)
+    found = np.zeros(len(groups.lengths) * most, CANDIDATE)
+    text = (stream.ranks, stream.spellings, stream.census.usual_spellings, stream.links)
     return found[: _search(*text, groups, side, linked, most, least, found)]
 
 
@@ -101,12 +103,14 @@ def _search(
         agreed = linked and voters >= 2 * least
         for k in range(distinct * linked):
             agreed |= tallies[k]["count"] >= least
-        kept = _select(tallies, distinct, 1 if agreed else least, best)
+        kept = _select(tallies, distinct, 1 if agreed else max(least, 1), best)
+        if not kept and not least:
+            best[0], kept = _MAX_PROPOSALS, 1
+            unit["count"] = unit["votes"] = unit["support"] = 0  # it stands in for a candidate
         for k in range(kept):
             tallies[best[k]]["row"] = k
             for example in range(EXAMPLES):
                 merits[k, example] = -1
-                found[rows + k]["places"][example] = found[rows + k]["offsets"][example] = 0
         for k in range(proposed if kept else 0):
             span = proposals[k]
             tally = tallies[span["candidate"]]
@@ -117,6 +121,7 @@ def _search(
         for k in range(kept):
             row, tally = found[rows + k], tallies[best[k]]
             row["group"], row["seen"], row["voters"] = group, seen, voters
+            row["frequency"] = groups.frequencies[group]
             row["votes"], row["support"] = tally["votes"], tally["support"]
             row["unit_start"], row["unit_length"] = unit["start"], length
             row["start"], row["count"] = tally["start"], tally["count"]

@@ -105,16 +105,18 @@ def check(direction: Direct | Pivoted, min_confidence: float, sample: int) -> Ch
 
 def _answers_of_p(direction: Direct, chosen: list[tuple[str, str]]) -> list[tuple[str, str]]:
     from wordweave.lexicon.groups import Groups
-    from wordweave.lexicon.mcopsa import shared_runs
+    from wordweave.lexicon.mcopsa import PaperRanking, shared_runs
     from wordweave.lexicon.rendering import Renderer
 
-    stream = direction.derived.read_stream()
-    renderer, side = Renderer(stream), direction.side
+    derived, answers = direction.derived, dict[int, str]()
     units = [unit_key(unit, direction.languages[0]).split() for unit, _ in chosen]
-    groups = Groups.of([(len(words), stream.places_of(side, words)) for words in units])
-    found, _ = shared_runs(stream, renderer, groups)
-    best = found[np.diff(found["group"], prepend=-1) > 0]
-    answers = renderer.texts(best["start"], best["length"])
-    return [
-        (chosen[group][0], answer) for group, answer in zip(best["group"], answers, strict=True)
-    ]
+    for stream in derived.read_segments(derived.read_census()):
+        places = [stream.places_of(direction.side, words) for words in units]
+        open_ones = [k for k in range(len(units)) if k not in answers and len(places[k])]
+        if open_ones:
+            groups = Groups.of([(len(units[k]), places[k]) for k in open_ones])
+            found, _ = shared_runs(Renderer(stream), PaperRanking.search(stream, groups))
+            best = found[np.diff(found["group"], prepend=-1) > 0]
+            texts = Renderer(stream).texts(best["start"], best["length"])
+            answers.update(zip((open_ones[group] for group in best["group"]), texts, strict=True))
+    return [(chosen[k][0], answer) for k, answer in answers.items()]

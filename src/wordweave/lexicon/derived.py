@@ -1,32 +1,38 @@
 """What is derived from a corpus, and where the store keeps it. It can always be made anew."""
 
 from array import array
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise, starmap
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
-from xxhash import xxh3_64_intdigest
 
 from wordweave.errors import InputError
-from wordweave.lexicon.arrays import Array, StoredArray, scratch
+from wordweave.lexicon.arrays import StoredArray
+from wordweave.lexicon.budget import Budget
 from wordweave.lexicon.entry import Example
 from wordweave.lexicon.evidence import Corpus
+from wordweave.lexicon.index import Index
 from wordweave.lexicon.links import LINK
 from wordweave.lexicon.pages import Pages
 from wordweave.lexicon.units import marked
-from wordweave.lexicon.vocabulary import Vocabulary
+from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
 
 if TYPE_CHECKING:  # these load the compiler, which a lookup does not need
+    from wordweave.lexicon.census import Census
     from wordweave.lexicon.stream import Stream
     from wordweave.lexicon.word_model import WordModel
 
 DERIVATION = 1
 """Raise this when anything derived changes its form, or when words are split or folded anew."""
 
-_EXTENT = np.dtype([("start", "<u4"), ("end", "<u4")])
-_FEW_PLACES = 32
-_MAX_PLACES = (1 << 32) - 1
+MAX_PLACES = (1 << 32) - 1
+PLACES_A_PART = 250_000
+COSINE = np.dtype([("pair", "<u8"), ("cosine", "<f4")])
+
 _MODEL = ("model keys", "model weights", "model frequencies")
 
 
@@ -58,6 +64,14 @@ class Derived:
         self.corpus.store.db.execute("DELETE FROM arrays WHERE owner = ?", (self.corpus.number,))
         self.corpus.store.db.execute("DELETE FROM pages WHERE corpus = ?", (self.corpus.number,))
 
+    def begin(self) -> None:
+        """Start anew, from a text of one boundary."""
+        self.clear()
+        self.spellings.write(np.array([BOUNDARY]))
+        self.links.write(np.zeros(1, LINK))
+        self.bounds.write(np.array([0]))
+        self.write_vocabulary(Vocabulary(self.corpus.languages))
+
     @cached_property
     def layers(self) -> list[int]:
         return list(self.layer_starts.read().tolist())
@@ -66,26 +80,55 @@ class Derived:
     def pages(self) -> Pages:
         return Pages(self.corpus.store.db, self.corpus.number, self.layers)
 
-    def read_stream(self, vocabulary: Vocabulary | None = None) -> "Stream":
+    @property
+    def index(self) -> Index:
+        return Index(self.corpus.store.db, self.corpus.number)
+
+    def cosines(self, judge: str) -> StoredArray:
+        return self.array(f"cosines of {judge}", COSINE)
+
+    def cuts(self, start: int, end: int, places: int) -> list[int]:
+        """Boundaries between pairs that part this text evenly, into about `places` or fewer."""
+        wanted = np.linspace(start, end, ceil((end - start) / places) + 1)[1:-1].astype(int)
+        pairs = ((self.bounds.search(place)[0] - 1) // 2 for place in wanted.tolist())
+        return sorted({start, *(self.bounds[2 * pair] for pair in pairs), end})
+
+    def read_census(self, vocabulary: Vocabulary | None = None) -> "Census":
+        from wordweave.lexicon.census import Census
+
+        ends = [cut + 1 for cut in self.cuts(0, len(self.spellings) - 1, 16 * PLACES_A_PART)]
+        parts = starmap(self.spellings.read, pairwise([0, *ends]))
+        return Census(vocabulary or self.read_vocabulary(), parts)
+
+    def read_stream(self, census: "Census", *spans: tuple[int, int]) -> "Stream":
+        """The text between each two boundaries, joined."""
         from wordweave.lexicon.stream import Stream
 
-        size, folder = len(self.spellings), self.corpus.store.path.parent
-        if size > _MAX_PLACES:
-            raise InputError(f"Two languages hold at most {_MAX_PLACES:,} words in one lexicon.")
-        spellings = self.spellings.read(out=scratch(size, np.int32, folder))
-        links = self.links.read(out=scratch(size, LINK, folder))
-        return Stream(vocabulary or self.read_vocabulary(), spellings, links, folder)
+        size, at = 1 + sum(end - start for start, end in spans), 0
+        spellings, links = np.empty(size, np.int32), np.empty(size, LINK)
+        for start, end in spans:
+            self.spellings.read(start, end + 1, spellings[at:])
+            self.links.read(start, end + 1, links[at:])
+            at += end - start
+        return Stream(census, spellings, links)
+
+    def read_segments(self, census: "Census") -> Iterator["Stream"]:
+        """The whole text, within the default budget even while one segment replaces another."""
+        for span in pairwise(self.cuts(0, census.size - 1, Budget().places // 2)):
+            yield self.read_stream(census, span)
 
     def read_model(self) -> "WordModel":
-        from wordweave.lexicon.word_model import Counts, WordModel
+        from wordweave.lexicon.counts import Counts
+        from wordweave.lexicon.word_model import WordModel
 
         keys, weights, frequencies = (self.array(name, "<i8").read() for name in _MODEL)
         return WordModel(Counts(keys, weights), frequencies.reshape(2, -1))
 
-    def write_model(self, model: "WordModel") -> None:
+    def add_to_model(self, model: "WordModel") -> None:
+        """Its counts join the stored ones, and its frequencies replace them."""
         keys, weights, frequencies = (self.array(name, "<i8") for name in _MODEL)
-        keys.extend_to(model.counts.keys)
-        weights.extend_to(model.counts.weights)
+        keys.append(model.counts.keys)
+        weights.append(model.counts.weights)
         frequencies.write(model.frequencies.ravel())
 
     def read_vocabulary(self) -> Vocabulary:
@@ -106,55 +149,14 @@ class Derived:
 
     def start_layer(self, since: int) -> None:
         """Drop the layers from `since` on, and begin one in their stead."""
-        for layer in self.layers:
-            if layer >= since:
-                for stored in self._index(layer):
-                    stored.write(np.empty(0, stored.dtype))
+        self.index.drop(since)
         self.layers = [*(layer for layer in self.layers if layer < since), since]
         self.layer_starts.write(np.array(self.layers))
-
-    def write_index(self, words: list[str], starts: Array, places: Array) -> None:
-        """Note where the words of the newest layer stand: `places`, from each word's start on."""
-        present = np.flatnonzero(np.diff(starts))
-        hashes = np.array([_hash(words[rank]) for rank in present.tolist()], np.int64)
-        order = np.argsort(hashes)
-        extents = np.empty(len(order), _EXTENT)
-        extents["start"], extents["end"] = starts[present[order]], starts[present[order] + 1]
-        contents = (hashes[order], extents, places)
-        for stored, content in zip(self._index(self.layers[-1]), contents, strict=True):
-            stored.write(content)
-
-    def likely_places(self, side: int, words: list[str]) -> Array:
-        """Every place of a unit, and perhaps a few where only its rarer words stand."""
-        found = []
-        for layer in self.layers:
-            hashes, extents, places = self._index(layer)
-            shares = []
-            for position, word in enumerate(words):
-                count, last = hashes.search(wanted := _hash(f"{side}{word}"))
-                start, end = extents.read(count - 1, count)[0] if wanted in last else (0, 0)
-                shares.append((int(end) - int(start), position, start, end))
-            runs = (
-                places.read(start, end).astype(np.int64) - position
-                for _, position, start, end in sorted(shares)
-            )
-            common = next(runs)
-            while len(common) > _FEW_PLACES and (more := next(runs, None)) is not None:
-                common = common[_among(common, more)]
-            found.append(common)
-        return np.concatenate(found)
-
-    def _index(self, layer: int) -> tuple[StoredArray, StoredArray, StoredArray]:
-        return (
-            self.array(f"word hashes {layer}", "<i8"),
-            self.array(f"word extents {layer}", _EXTENT),
-            self.array(f"word places {layer}", "<u4"),
-        )
 
     def pair_at(self, place: int) -> tuple[tuple[str, str], list[int]]:
         """The pair in which a place lies, and its three boundaries."""
         number = (self.bounds.search(place)[0] - 1) // 2
-        pair = self.corpus.pair(self.digests.read(number, number + 1)[0])
+        pair = self.corpus.pair(self.digests[number])
         return pair, self.bounds.read(2 * number, 2 * number + 3).tolist()
 
     def example(self, place: int, length: int, start: int, translation_length: int) -> Example:
@@ -167,11 +169,3 @@ class Derived:
             marked(source, place - bounds[side] - 1, length),
             marked(target, start - bounds[1 - side] - 1, translation_length),
         )
-
-
-def _hash(word: str) -> int:
-    return xxh3_64_intdigest(word.encode()) >> 1
-
-
-def _among(values: Array, ordered: Array) -> Array:
-    return np.asarray(ordered.take(np.searchsorted(ordered, values), mode="clip") == values)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -12,7 +12,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_digest
 
 from wordweave.errors import InputError, UsageError
-from wordweave.lexicon.arrays import Array, StoredArray
+from wordweave.jobs.spill import Row, sorted_partitions
+from wordweave.lexicon.arrays import StoredArray
 from wordweave.lexicon.store import Store
 from wordweave.lexicon.units import MAX_SIDE_WORDS, piece_spans, tidy
 from wordweave.text import Side
@@ -22,7 +23,6 @@ log = logging.getLogger(__name__)
 Method: TypeAlias = Literal["statistical", "mcopsa", "neural"]
 
 NEURAL_SAMPLE = 5_000
-_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -72,23 +72,18 @@ class Corpus:
         self.store.db.execute(query, (*choices, self.number))
         return Corpus(self.store, self.number, self.languages, *choices, derivation=0)
 
-    def record(
-        self, pairs: Iterable[tuple[Side, Side]], name: str, swapped: bool
-    ) -> tuple[Source, Array]:
-        """Keep the pairs. Gives their source, and the sorted digests of all of them."""
-        db, rows, read, new = self.store.db, _rows(pairs, swapped, self.number, name), 0, 0
-        parts = [np.empty(0, "<i8")]
-        while batch := list(islice(rows, _BATCH)):
-            read += len(batch)
-            kept = {row[1]: row for row in batch if row}
-            parts.append(np.sort(np.fromiter(kept, "<i8", len(kept))))
-            ordered = map(kept.__getitem__, parts[-1].tolist())
-            new += db.executemany("INSERT OR IGNORE INTO pairs VALUES (?,?,?,?)", ordered).rowcount
-        digests = np.sort(np.concatenate(parts))
+    def record(self, pairs: Iterable[tuple[Side, Side]], name: str, swapped: bool) -> Source:
+        """Keep the pairs. They go in sorted, since an index that outgrows memory is slow if not."""
+        db, numbers, new, parts = self.store.db, count(1), 0, []
+        rows = _rows(zip(pairs, numbers, strict=False), swapped, name)
+        query = f"INSERT OR IGNORE INTO pairs VALUES ({self.number},?,?,?)"
+        for partition in sorted_partitions(rows, self.store.path.parent):
+            parts.append(np.array([row[0] for row in partition], "<i8"))
+            new += db.executemany(query, partition).rowcount
+        digests, read = np.concatenate(parts), next(numbers) - 1
         if not len(digests):
             raise InputError(f"{name} has no pair with text on both sides, so nothing was added.")
-        digests = digests[np.append(True, digests[1:] != digests[:-1])]
-        fingerprint = xxh3_128_digest(digests.tobytes())
+        fingerprint = xxh3_128_digest(digests.data)
         query = "SELECT id FROM sources WHERE corpus = ? AND fingerprint = ?"
         (number,) = db.execute(query, (self.number, fingerprint)).fetchone() or (None,)
         if number is None:
@@ -99,7 +94,7 @@ class Corpus:
             number = self.store.value("SELECT last_insert_rowid()")
             self._holdings(number).write(digests)
         source = next(source for source in sources(self.store) if source.number == number)
-        return replace(source, read=read, new=new), digests
+        return replace(source, read=read, new=new)
 
     def forget(self, source: Source) -> bool:
         """Take out a source, and the pairs that no other holds. Tells whether any is left."""
@@ -121,10 +116,16 @@ class Corpus:
         first, second = self.store.db.execute(query, (self.number, int(digest))).fetchone()
         return first, second
 
-    def rows(self) -> Iterator[tuple[int, str, str]]:
+    def rows(self) -> Iterator[Row]:
         """Every digest and pair, in an order that does not depend on how they were added."""
         query = "SELECT digest, first, second FROM pairs WHERE corpus = ? ORDER BY digest"
         return self.store.db.execute(query, (self.number,))
+
+    def newest_rows(self, number: int) -> Iterator[Row]:
+        """Those that `record` has just added."""
+        query = "SELECT digest, first, second FROM pairs WHERE rowid > ? ORDER BY rowid"
+        last = self.store.value("SELECT max(rowid) FROM pairs")
+        return self.store.db.execute(query, (last - number,))
 
     def _holdings(self, source: int) -> StoredArray:
         return StoredArray(self.store.db, source, "digests", "<i8", "holdings")
@@ -181,10 +182,10 @@ def is_too_long(text: str) -> bool:
 
 
 def _rows(
-    pairs: Iterable[tuple[Side, Side]], swapped: bool, corpus: int, name: str
-) -> Iterator[tuple[int, int, str, str] | None]:
-    """A row for each pair, or None for one that cannot serve."""
-    for number, pair in enumerate(pairs, 1):
+    pairs: Iterable[tuple[tuple[Side, Side], int]], swapped: bool, name: str
+) -> Iterator[Row]:
+    """A row for each numbered pair that can serve."""
+    for pair, number in pairs:
         try:
             first, second = () if isinstance(pair, str) else pair
             first, second = tidy(side_text(first)), tidy(side_text(second))
@@ -196,6 +197,5 @@ def _rows(
         if is_too_long(first) or is_too_long(second):
             message = "%s, pair %d: a side has more than %d words, so it is left out. Split it up."
             log.warning(message, name, number, MAX_SIDE_WORDS)
-            yield None
-        else:
-            yield (corpus, digest, first, second) if first and second else None
+        elif first and second:
+            yield digest, first, second

@@ -40,18 +40,25 @@ class Groups(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def descend(
-    ranks: Array, frequencies: Array, places: Array, since: int, most: int
+    ranks: Array,
+    frequencies: Array,
+    totals: Array,
+    places: Array,
+    since: int,
+    until: int,
+    most: int,
 ) -> tuple[Array, Array, Array, Array]:
     """Split the places of whole words by their next word, depth first, while two stay together.
 
-    Only units that occur from `since` on are kept, each with at most `most` places.
+    Only units that occur from `since` on are kept, each with at most `most` of its places before
+    `until`. A word counts as repeated by its `totals` in the whole corpus.
     """
     room = MAX_UNIT_WORDS * len(places) + 2
     pool, units = np.empty(room, np.int64), np.empty((3, room // 2), np.int64)
     stack, depth, end = np.empty((len(places), 3), np.int64), 0, len(places)
     while end:
         start = end - frequencies[ranks[places[end - 1]]]
-        if end - start > 1 and places[end - 1] >= since:
+        if totals[ranks[places[start]]] > 1 and places[end - 1] >= since:
             stack[depth, 0], stack[depth, 1], stack[depth, 2], depth = start, end, 1, depth + 1
         end = start
 
@@ -61,10 +68,15 @@ def descend(
     while depth:
         depth -= 1
         start, end, length = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-        units[0, count], units[1, count], units[2, count] = length, end - start, pooled
-        sample = min(end - start, most)
+        size = end - start
+        while size and places[start + size - 1] >= until:
+            size -= 1
+        if not size:
+            continue
+        units[0, count], units[1, count], units[2, count] = length, size, pooled
+        sample = min(size, most)
         for k in range(sample):
-            pool[pooled + k] = places[start + (k if sample < most else k * (end - start) // sample)]
+            pool[pooled + k] = places[start + (k if sample < most else k * size // sample)]
         count, pooled = count + 1, pooled + sample
         if length == MAX_UNIT_WORDS:
             continue

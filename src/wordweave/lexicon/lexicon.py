@@ -1,14 +1,17 @@
 """The lexicon as its users see it."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Self
 
 from wordweave.errors import InputError, UsageError
 from wordweave.formats import PathLike
+from wordweave.jobs import Job
 from wordweave.lexicon import evidence
+from wordweave.lexicon.budget import DEFAULT_GIGABYTES, Budget
 from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.directions import Direct, direction
 from wordweave.lexicon.entry import Entry, Example
@@ -33,9 +36,13 @@ class Lexicon:
 
     With `create=False`, a missing file is an error. Threads may share a lexicon, and take turns.
     Wherever it is read, `languages` gives the direction, and may be left out if it holds just two.
+    `memory` is the gigabytes that a change may take. One that was stopped resumes when repeated.
     """
 
-    def __init__(self, path: PathLike, *, create: bool = True) -> None:
+    def __init__(
+        self, path: PathLike, *, create: bool = True, memory: float = DEFAULT_GIGABYTES
+    ) -> None:
+        self._budget = Budget(memory)
         self._store = Store(path, create)
         self.path = self._store.path
         self._locators: dict[int, tuple[object, Locator]] = {}
@@ -68,35 +75,34 @@ class Lexicon:
         name: str = "unnamed pairs",
         model: str | None = None,
         sample: int | None = None,
+        ray: str | None = None,
     ) -> Source:
         """Add pairs of raw text or of tokens, and bring the entries up to date: all or nothing.
 
-        The last three choices stay with these two languages until they are changed.
+        `method`, `model` and `sample` stay with these two languages until they are changed.
 
         Args:
             name: What `sources` calls these pairs.
             method: `statistical` at first, `mcopsa` or `neural`.
             model: The aligner's model for `neural`; `fast` at first.
             sample: How many pairs it aligns, 5,000 at first. Its other work grows with this.
+            ray: The address of a Ray cluster, or `local`.
         """
-        from wordweave.lexicon.mining import mine
-
         given = language_pair(languages)
-        with self._store.writing():
+        with self._changing(ray) as miner:
             corpus = evidence.corpus_of(self._store, given).ranked_by(method, model, sample)
-            source, digests = corpus.record(pairs, name, swapped=given != corpus.languages)
-            mine(corpus, digests)
+            mine = miner(corpus.languages)  # an unreachable cluster fails before the text is read
+            source = corpus.record(pairs, name, swapped=given != corpus.languages)
+            mine(corpus, new=source.new)
         return source
 
     def remove(self, source: int | str) -> Source:
         """Take out a source, by its number or name. Pairs that another source holds stay."""
-        from wordweave.lexicon.mining import mine
-
-        with self._store.writing():
+        with self._changing() as miner:
             found = evidence.source_called(self._store, source)
             corpus = evidence.corpus_of(self._store, found.languages)
             if corpus.forget(found):
-                mine(corpus)
+                miner(corpus.languages)(corpus)
             else:
                 Derived(corpus).clear()
         return found
@@ -108,11 +114,10 @@ class Lexicon:
         method: Method | None = None,
         model: str | None = None,
         sample: int | None = None,
+        ray: str | None = None,
     ) -> None:
         """Rank all text, or that of two languages, as if it had been added at once."""
-        from wordweave.lexicon.mining import mine
-
-        with self._store.writing():
+        with self._changing(ray) as miner:
             corpora = evidence.corpora(self._store)
             if languages:
                 wanted = set(language_pair(languages))
@@ -122,8 +127,23 @@ class Lexicon:
                         f"{self._store.name} has no text in {' and '.join(languages)}. "
                         "Give --languages as `wordweave lexicon sources` shows them."
                     )
+            mine = miner(corpora[0].languages if len(corpora) == 1 else ("all",))
             for corpus in corpora:
                 mine(corpus.ranked_by(method, model, sample))
+
+    @contextmanager
+    def _changing(self, ray: str | None = None) -> Iterator[Callable[..., Callable[..., None]]]:
+        """A transaction, and a way to start mining. Shards are kept until it is committed."""
+        from wordweave.lexicon.mining import mine
+
+        def miner(languages: tuple[str, ...]) -> Callable[..., None]:
+            # Work on other languages must not clear away what a stopped job has left.
+            output = self.path.with_name(".".join([self.path.name, *languages]))
+            job = jobs.enter_context(Job(output, ray=ray, max_threads=self._budget.threads))
+            return partial(mine, job=job, budget=self._budget)
+
+        with ExitStack() as jobs, self._store.writing():
+            yield miner
 
     def lookup(self, unit: str, languages: tuple[str, str] | None = None) -> list[Entry]:
         """A unit's translations, best first, with examples. It need only occur in the text."""

@@ -4,12 +4,14 @@ The word model is nothing but the sum of the links, by stem. So a pair can be ju
 links taken out, which keeps rare words from explaining each other in a pair that is no translation.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from wordweave.lexicon.arrays import Array, Record
+from wordweave.lexicon.counts import Counts
 from wordweave.lexicon.links import CERTAIN
 
 _NO_PARTNER = 0.2
@@ -34,12 +36,12 @@ class Table(NamedTuple):
     """For each side and stem, one over its share of the text."""
 
 
-def tabulate(keys: Array, weights: Array, rarities: Array) -> Table:
-    """A key holds two stems, and may be repeated."""
-    room = 2 * np.bincount(keys >> 32, minlength=rarities.shape[1]) + 1
+def tabulate(parts: Sequence[Counts], rarities: Array) -> Table:
+    room = 1 + 2 * sum(np.bincount(keys >> 32, minlength=rarities.shape[1]) for keys, _ in parts)
     starts = np.append(0, np.cumsum(1 << np.ceil(np.log2(room)).astype(np.int64)))
     table = Table(starts, np.zeros(starts[-1], _SLOT), np.zeros(rarities.shape), rarities)
-    _fill(table, keys, weights)
+    for keys, weights in parts:
+        _fill(table, keys, weights)
     return table
 
 

@@ -12,7 +12,7 @@ from wordweave.lexicon.linking import link_pairs
 from wordweave.lexicon.spans import PROPOSAL, ROOM, linked_spans
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import MAX_SIDE_WORDS, MAX_SPAN_WORDS, marked, query_key
-from wordweave.lexicon.vocabulary import stems_among
+from wordweave.lexicon.vocabulary import Vocabulary, stems_among
 
 
 class Locator:
@@ -24,9 +24,9 @@ class Locator:
         room = len(self._vocabulary.stems) + 2 * MAX_SIDE_WORDS  # for stems that it has never seen
         self._table = direct.derived.read_model().widened(room).table()
 
-    def _stems(self, stream: Stream) -> Array:
+    def _stems(self, stream: Stream, vocabulary: Vocabulary) -> Array:
         """The pair's stems, numbered as the model knows them."""
-        known, words = self._vocabulary, list(stream.vocabulary.words)
+        known, words = self._vocabulary, list(vocabulary.words)
         unseen: dict[str, int] = {}
         numbers = []
         for word, stem in zip(words, stems_among(self._words, words), strict=True):
@@ -35,18 +35,19 @@ class Locator:
             else:
                 spare = unseen.setdefault(stem, len(known.stems) + len(unseen))
                 numbers.append(known.stems.get(stem, spare))
-        return np.array(numbers, np.int32)[stream.word_of_spelling][stream.spellings]
+        return np.array(numbers, np.int32)[vocabulary.word_of_spelling][stream.spellings]
 
     def locate(self, direct: Direct, unit: str, source: str, target: str) -> list[Example]:
         if is_too_long(source) or is_too_long(target):
             raise InputError(f"A side has more than {MAX_SIDE_WORDS:,} words. Split the pair up.")
         side, key = direct.side, query_key(unit, direct.languages[0])
         pair = (target, source) if side else (source, target)
-        stream = Stream.of_pairs([pair], direct.derived.corpus.languages)
+        vocabulary = Vocabulary(direct.derived.corpus.languages)
+        stream = Stream.of_pairs([pair], vocabulary)
         places = stream.places_of(side, key.split()) if key else ()
         if not len(places) or stream.bounds[2 - side] - stream.bounds[1 - side] < 2:
             return []
-        link_pairs(self._stems(stream), stream.bounds, stream.links, self._table, 1.0)
+        link_pairs(self._stems(stream, vocabulary), stream.bounds, stream.links, self._table, 1.0)
 
         length, found = len(key.split()), []
         for place in places:

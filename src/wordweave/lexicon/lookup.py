@@ -11,6 +11,7 @@ from wordweave.lexicon.arrays import Record
 from wordweave.lexicon.derived import Derived
 from wordweave.lexicon.entry import Entry, Example
 from wordweave.lexicon.pages import Page
+from wordweave.lexicon.vocabulary import Vocabulary
 
 _MAX_PAIRS = 100
 
@@ -49,8 +50,7 @@ def _found(page: Page, derived: Derived, moves: dict[int, int]) -> list[Found]:
 
 def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Found]:
     """Rank a unit that has no entry, on just the pairs that hold it."""
-    places = derived.likely_places(side, words)
-    places = places[places > 0][:_MAX_PAIRS].tolist()
+    places = derived.index.likely_places(side, words, _MAX_PAIRS).tolist()
     if not places:
         return []
     from wordweave.lexicon.candidates import LEAST_TRUST
@@ -66,12 +66,13 @@ def _look_up_in_text(derived: Derived, side: int, words: list[str]) -> list[Foun
         links.append(derived.links.read(start, end))
         moves[size + place - start] = place
         size += end - start
-    stream = Stream.of_pairs(pairs, derived.corpus.languages)
+    stream = Stream.of_pairs(pairs, Vocabulary(derived.corpus.languages))
     stream.links[:-1] = np.concatenate(links)
     stream.links["trust"] = stream.links["trust"].clip(LEAST_TRUST)  # a doubtful answer beats none
     found = np.intersect1d(stream.places_of(side, words), list(moves))
     groups = Groups.of([(len(words), found)])
-    pages = Renderer(stream).pages(groups, VoteRanking(stream)(groups, least=1))
-    for lines, numbers in pages:
+    ranking = VoteRanking(stream.census)
+    ranked = ranking.rank(stream, ranking.search(stream, groups, least=1), least=1)
+    for lines, numbers in Renderer(stream).pages(ranked):
         return _found(Page.of_lines(lines.decode(), numbers), derived, moves)
     return []

@@ -1,49 +1,47 @@
-"""Derives a corpus's entries from its pairs: all anew, or only those that new pairs touch."""
+"""Derives a corpus's entries from its pairs: all anew, or only those that new pairs touch.
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import islice
-from typing import TypeAlias
+The text passes three times or more through the store, a part at a time: it is spelt in numbers,
+its words are linked, and its units are ranked. Only what is known of words stays in memory.
+"""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 
-from wordweave.lexicon.arrays import Array
-from wordweave.lexicon.derived import DERIVATION, Derived
+from wordweave.errors import InputError
+from wordweave.jobs import Arrays, Job, content_name
+from wordweave.jobs.spill import Row
+from wordweave.lexicon.budget import Budget
+from wordweave.lexicon.census import Census
+from wordweave.lexicon.derived import DERIVATION, MAX_PLACES, PLACES_A_PART, Derived
 from wordweave.lexicon.evidence import Corpus
-from wordweave.lexicon.groups import Groups
-from wordweave.lexicon.mcopsa import PaperRanking
-from wordweave.lexicon.pages import packed
-from wordweave.lexicon.ranking import Ranked, VoteRanking
-from wordweave.lexicon.rendering import Renderer
-from wordweave.lexicon.similarity import Similarity
-from wordweave.lexicon.stream import Stream
-from wordweave.lexicon.vocabulary import BOUNDARY, Vocabulary
-from wordweave.lexicon.word_model import WordModel
-from wordweave.lexicon.workers import map_parts
+from wordweave.lexicon.layers import write_layer
+from wordweave.lexicon.ranking import Ranking, VoteRanking
+from wordweave.lexicon.vocabulary import BOUNDARY, Speller
+from wordweave.lexicon.word_model import Text
 
-Ranking: TypeAlias = Callable[[Groups], Ranked]
+log = logging.getLogger(__name__)
 
-_PAIRS_A_BATCH = 20_000
-_MAX_LAYERS = 12
+_CHARACTERS_A_BATCH = 3_000_000
 _SMALL_CORPUS = 2_000
 _LARGE_ADDITION = 0.05
 _MUCH_GROWTH = 1.25
+_WORTH_TELLING = 30_000_000
 
 
-def mine(corpus: Corpus, digests: Array | None = None) -> None:
-    """Take in the pairs with these sorted digests or, without them, start from nothing."""
+def mine(corpus: Corpus, job: Job, budget: Budget, new: int | None = None) -> None:
+    """Take in the newest so many pairs or, without a number, start from nothing."""
     derived = Derived(corpus)
-    if digests is not None and corpus.derivation == DERIVATION:
-        known = derived.digests.read()
-        digests = digests[~np.isin(digests, known, assume_unique=True)]
-        if not len(digests):
+    if new is not None and corpus.derivation == DERIVATION:
+        if not new:
             return
-        if not _is_outgrown(int(derived.learned.read()[0]), len(known), len(digests)):
-            rows = ((digest, *corpus.pair(digest)) for digest in digests.tolist())
-            return _extend(derived, derived.read_vocabulary(), derived.read_model(), rows)
-    derived.clear()
-    derived.spellings.write(np.array([BOUNDARY]))
-    _extend(derived, Vocabulary(corpus.languages), WordModel.empty(), corpus.rows())
+        if not _is_outgrown(int(derived.learned.read()[0]), len(derived.digests), new):
+            return _extend(derived, corpus.newest_rows(new), job, budget)
+    derived.begin()
+    _extend(derived, corpus.rows(), job, budget)
     derived.learned.write(np.array([len(derived.digests)]))
     query = "UPDATE corpora SET derivation = ? WHERE id = ?"
     corpus.store.db.execute(query, (DERIVATION, corpus.number))
@@ -56,75 +54,84 @@ def _is_outgrown(learned: int, known: int, new: int) -> bool:
     )
 
 
-def _extend(
-    derived: Derived, vocabulary: Vocabulary, model: WordModel, rows: Iterator[tuple[int, str, str]]
-) -> None:
-    since, old_bounds = len(derived.spellings) - 1, len(derived.digests) * 2
-    while batch := list(islice(rows, _PAIRS_A_BATCH)):
-        derived.digests.append(np.array([row[0] for row in batch]))
-        derived.spellings.append(vocabulary.encode([row[1:] for row in batch]))
-    stream = derived.read_stream(vocabulary)
-    bounds, model = stream.bounds[old_bounds:], model.widened(len(vocabulary.stems))
-    model = model.learn(stream.stems(since), bounds - since, stream.links[since:], stream.folder)
-    renderer = Renderer(stream)
-    with _ranking(derived, stream, renderer, bounds) as rank:
-        derived.start_layer(_layer_start(derived.layers, since, len(stream.links)))
-        derived.pages.write(_pages(stream, renderer, derived.layers[-1], rank))
-    derived.write_index(stream.words, *_places_since(stream, derived.layers[-1]))
+def _extend(derived: Derived, rows: Iterator[Row], job: Job, budget: Budget) -> None:
+    since = len(derived.spellings) - 1
+    census = _spell(derived, rows, job, budget)
+    tell = log.info if census.size > _WORTH_TELLING else log.debug
+    tell("Linking %s words and marks.", f"{census.size - 1 - since:,}")
+    _link(derived, census, since, job, budget)
+    tell("Ranking the translations of each unit.")
+    # The paper's ranking needs the whole text at hand, and is too slow for more than fits.
+    room = MAX_PLACES if derived.corpus.method == "mcopsa" else budget.places
+    write_layer(derived, census, _ranking(derived, census, since, job), since, job, room)
+    tell("Saving.")
+
+
+def _spell(derived: Derived, rows: Iterator[Row], job: Job, budget: Budget) -> Census:
+    vocabulary = derived.read_vocabulary()
+    speller = Speller(vocabulary)
+    # A word's number depends on all text before it, so each shard is named after the last.
+    name = content_name(vocabulary.languages, "\n".join(vocabulary.spellings))
+    for batch in _batches(rows):
+        digests, known = np.array([row[0] for row in batch]), len(vocabulary.spellings)
+        name, (spellings, new) = job.once((name, digests), partial(_spelt, speller, batch))
+        if len(new) and len(vocabulary.spellings) == known:  # an earlier run made the shard
+            for spelling in new.tobytes().decode().split("\n"):
+                vocabulary.number(spelling)
+        budget.check_vocabulary(len(vocabulary.spellings))
+        if (start := len(derived.spellings)) + len(spellings) > MAX_PLACES:
+            raise InputError(f"Two languages hold at most {MAX_PLACES:,} words in one lexicon.")
+        derived.digests.append(digests)
+        derived.spellings.append(spellings)
+        derived.bounds.append(start + np.flatnonzero(spellings == BOUNDARY))
+    del speller
+    census = derived.read_census(vocabulary)
     derived.write_vocabulary(vocabulary)
-    derived.links.extend_to(stream.links)
-    derived.bounds.extend_to(stream.bounds)
-    derived.write_model(model)
+    return census
 
 
-def _layer_start(layers: list[int], since: int, end: int) -> int:
-    """A new layer, which swallows its smaller predecessors once there are many."""
-    if len(layers) < _MAX_LAYERS:
-        return since
-    *layers, since = layers
-    while len(layers) > 1 and since - layers[-1] < end - since:
-        *layers, since = layers
-    return since
+def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    size = 0
+    while some := list(islice(rows, 200)):
+        batch += some
+        size += sum([len(first) + len(second) for _, first, second in some])
+        if size > _CHARACTERS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-@contextmanager
-def _ranking(
-    derived: Derived, stream: Stream, renderer: Renderer, bounds: Array
-) -> Iterator[Ranking]:
+def _spelt(speller: Speller, batch: list[Row]) -> Arrays:
+    """The batch in numbers, and the spellings that it brought."""
+    names = speller.vocabulary.spellings
+    known, spellings = len(names), speller([row[1:] for row in batch])
+    new = list(islice(reversed(names), len(names) - known))
+    return spellings, np.frombuffer("\n".join(reversed(new)).encode(), np.uint8)
+
+
+def _link(derived: Derived, census: Census, since: int, job: Job, budget: Budget) -> None:
+    spans = list(pairwise(derived.cuts(since, census.size - 1, PLACES_A_PART)))
+    text = Text(spans, lambda start, end: derived.spellings.read(start, end + 1), census)
+    model = derived.read_model().widened(int(census.stem_of_spelling.max()) + 1)
+    model, links = model.learn(text, job, budget.stem_pairs)
+    for part in links:
+        derived.links.append(part[1:])  # two parts share the boundary between them
+    derived.add_to_model(model)
+
+
+def _ranking(derived: Derived, census: Census, since: int, job: Job) -> Ranking:
     """The corpus's ranking. Only a method that needs a model loads one."""
-    corpus = derived.corpus
-    if corpus.method == "statistical":
-        yield VoteRanking(stream)
-    elif corpus.method == "mcopsa":
-        from wordweave.encoders import SentenceEncoder
+    if derived.corpus.method == "statistical":
+        return VoteRanking(census)
+    if derived.corpus.method == "mcopsa":
+        from wordweave.lexicon.mcopsa import PaperRanking
 
-        similarity = Similarity(SentenceEncoder().embed, derived, "LaBSE")
-        yield PaperRanking(stream, renderer, similarity)
-        similarity.save()
-    else:
-        from wordweave.alignment import Aligner
-        from wordweave.lexicon.neural import NeuralRanking, consult_aligner
+        return PaperRanking(derived, census)
+    from wordweave.alignment import Aligner
+    from wordweave.lexicon.neural import NeuralRanking, consult_aligner
 
-        aligner, digests = Aligner(corpus.model), derived.digests.read()[-(len(bounds) // 2) :]
-        consult_aligner(aligner, corpus, stream, bounds, digests)
-        yield (ranking := NeuralRanking(stream, renderer, aligner, derived))
-        for similarity, _ in ranking.judges:
-            similarity.save()
-
-
-def _pages(
-    stream: Stream, renderer: Renderer, since: int, rank: Ranking
-) -> Iterable[tuple[str, bytes, bytes]]:
-    def rank_part(places: Array) -> list[tuple[str, bytes, bytes]]:
-        groups = stream.repeated_units(places, since)
-        return [packed(*page) for page in renderer.pages(groups, rank(groups))]
-
-    for pages in map_parts(rank_part, stream.word_parts()):
-        yield from pages
-
-
-def _places_since(stream: Stream, since: int) -> tuple[Array, Array]:
-    if not since:
-        return stream.word_starts, stream.word_places
-    recent = np.flatnonzero(stream.word_places >= since)
-    return np.searchsorted(recent, stream.word_starts), stream.word_places[recent]
+    aligner = Aligner(derived.corpus.model)
+    consult_aligner(aligner, derived, census, since, job)
+    return NeuralRanking(derived, census, aligner)

@@ -3,66 +3,66 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from math import ceil
 
 import numpy as np
 
 from wordweave.alignment import Aligner
+from wordweave.alignment.chunks import cut
 from wordweave.encoders import SentenceEncoder
+from wordweave.jobs import Arrays, Job
 from wordweave.lexicon.arrays import Array
-from wordweave.lexicon.derived import Derived
-from wordweave.lexicon.evidence import Corpus
-from wordweave.lexicon.groups import Groups
+from wordweave.lexicon.census import Census
+from wordweave.lexicon.derived import PLACES_A_PART, Derived
 from wordweave.lexicon.links import CERTAIN, LINK
 from wordweave.lexicon.ranking import VoteRanking, group_maxima
 from wordweave.lexicon.rendering import Renderer
 from wordweave.lexicon.similarity import Similarity
 from wordweave.lexicon.stream import Stream
 from wordweave.lexicon.units import piece_spans
-from wordweave.text import Alignment, Sentence
+from wordweave.lexicon.vocabulary import BOUNDARY
+from wordweave.text import Alignment, Sentence, Side
 
 log = logging.getLogger(__name__)
 
-_PAIRS_A_STEP = 50_000
 _ALIGNER_SHARE = 0.6
 _CLOSE = 0.35
 _MAX_WORDS = 4
 _LEAST_FREQUENCY = 8
 _PLACES_A_SAMPLED_PAIR = 250
-_WEIGHT_OF_STATES, _WEIGHT_OF_LABSE = 3.0, 9.0
+_WEIGHTS = {"states": 3.0, "LaBSE": 9.0}
 _TEXTS_A_BATCH = 400
 
 
 class NeuralRanking(VoteRanking):
     """Lets the encoder choose among the close candidates of the more frequent units."""
 
-    def __init__(self, stream: Stream, renderer: Renderer, aligner: Aligner, derived: Derived):
-        super().__init__(stream)
-        self._renderer, corpus = renderer, derived.corpus
+    def __init__(self, derived: Derived, census: Census, aligner: Aligner) -> None:
+        super().__init__(census)
         # LaBSE's own vectors tell the most. Phrases are many, so they may go to the faster model.
-        self.judges = [(Similarity(SentenceEncoder().embed, derived, "LaBSE"), _WEIGHT_OF_LABSE)]
+        self.judges = [Similarity(SentenceEncoder().embed, derived, "LaBSE")]
         if aligner.model != "best":
-            states = Similarity(partial(_mean_states, aligner), derived, "states")
-            self.judges.append((states, _WEIGHT_OF_STATES))
+            self.judges.append(Similarity(partial(_mean_states, aligner), derived, "states"))
         # The floor rises with the text, so the number of units above it stays about the same.
-        floor = len(stream.ranks) / (_PLACES_A_SAMPLED_PAIR * corpus.sample)
+        floor = census.size / (_PLACES_A_SAMPLED_PAIR * derived.corpus.sample)
         self._floor = max(_LEAST_FREQUENCY, floor)
 
-    def confidences(self, groups: Groups, found: Array, bonuses: Array) -> Array:
-        plain, group = super().confidences(groups, found, bonuses), found["group"]
+    def confidences(self, stream: Stream, found: Array, bonuses: Array) -> Array:
+        plain, group = super().confidences(stream, found, bonuses), found["group"]
         close = plain > _CLOSE * group_maxima(plain, group)
-        close &= (groups.frequencies[group] >= self._floor) & (found["unit_length"] <= _MAX_WORDS)
+        close &= (found["frequency"] >= self._floor) & (found["unit_length"] <= _MAX_WORDS)
         close &= np.bincount(group, close)[group] > 1
         distances, is_phrase = np.zeros(len(found)), found["unit_length"] > 1
-        for rows, judge in ((close & ~is_phrase, 0), (close & is_phrase, -1)):
-            (similarity, weight), rivals = self.judges[judge], found[rows]
-            units = self._renderer.texts(rivals["unit_start"], rivals["unit_length"])
-            translations = self._renderer.texts(rivals["start"], rivals["length"])
-            distances[rows] = weight * (1 - similarity(units, translations))
+        renderer, for_words, for_phrases = Renderer(stream), self.judges[0], self.judges[-1]
+        for rows, judge in ((close & ~is_phrase, for_words), (close & is_phrase, for_phrases)):
+            rivals = found[rows]
+            units = renderer.texts(rivals["unit_start"], rivals["unit_length"])
+            translations = renderer.texts(rivals["start"], rivals["length"])
+            distances[rows] = _WEIGHTS[judge.name] * (1 - judge(units, translations))
         # A candidate that was not compared fares as the worst that was.
         distances = np.where(close, distances, group_maxima(distances, group))
-        return super().confidences(groups, found, bonuses - distances)
+        return super().confidences(stream, found, bonuses - distances)
 
 
 def _mean_states(aligner: Aligner, texts: Sequence[str]) -> Array:
@@ -74,36 +74,41 @@ def _mean_states(aligner: Aligner, texts: Sequence[str]) -> Array:
 
 
 def consult_aligner(
-    aligner: Aligner, corpus: Corpus, stream: Stream, bounds: Array, digests: Array
+    aligner: Aligner, derived: Derived, census: Census, since: int, job: Job
 ) -> None:
     """Blend the aligner's links into those of the new pairs, within their share of the sample."""
-    quota = ceil(corpus.sample * len(bounds) / len(stream.bounds))
-    chosen = np.sort(np.argsort(-doubts(stream, bounds), kind="stable")[:quota])
-    db = corpus.store.db
-    keys = [(corpus.number, digest, aligner.signature) for digest in digests[chosen].tolist()]
+    corpus, db, pairs = derived.corpus, derived.corpus.store.db, len(derived.digests)
+    stakes = np.where(census.frequencies > 2, 1 / np.sqrt(census.frequencies + 10), 0)
+    stakes = stakes[census.rank_of_spelling]
+    spans = pairwise(derived.cuts(since, census.size - 1, PLACES_A_PART))
+    doubts = np.concatenate([_doubts(derived, stakes, *span) for span in spans])
+    quota = ceil(corpus.sample * (2 * len(doubts) + 1) / (2 * pairs + 1))
+    chosen = np.sort(np.argsort(-doubts, kind="stable")[:quota]) + pairs - len(doubts)
+    keys = [(corpus.number, derived.digests[pair], aligner.signature) for pair in chosen]
     query = "SELECT links FROM aligned WHERE corpus = ? AND digest = ? AND aligner = ?"
     if missing := [key for key in keys if not db.execute(query, key).fetchone()]:
         log.info("Aligning %s pairs with the model %s.", f"{len(missing):,}", corpus.model)
-    pairs = (map(_words, corpus.pair(digest)) for _, digest, _ in missing)
-    for key, alignment in zip(missing, aligner.align_many((a, b) for a, b in pairs), strict=True):
-        row = (*key, links_of(alignment).tobytes())
-        db.execute("INSERT OR REPLACE INTO aligned VALUES (?, ?, ?, ?)", row)
+    words = (tuple(map(_words, corpus.pair(digest))) for _, digest, _ in missing)
+    shards = job.map(partial(_align, aligner), cut(words, lambda _: aligner.chunk_words))
+    for key, links in zip(missing, chain.from_iterable(s.arrays for s in shards), strict=True):
+        db.execute("INSERT OR REPLACE INTO aligned VALUES (?, ?, ?, ?)", (*key, links.tobytes()))
     for pair, key in zip(chosen, keys, strict=True):
         theirs = np.frombuffer(db.execute(query, key).fetchone()[0], LINK)
-        blend(stream.links[bounds[2 * pair] : bounds[2 * pair + 2]], theirs)
+        start = derived.bounds[2 * pair]
+        blend(ours := derived.links.read(start, start + len(theirs)), theirs)
+        derived.links.overwrite(ours, start)
 
 
-def doubts(stream: Stream, bounds: Array) -> Array:
+def _doubts(derived: Derived, stakes: Array, start: int, end: int) -> Array:
     """For each pair, how much of its words' evidence is unsure, for each word to be aligned."""
-    frequencies = stream.frequencies
-    stakes = np.where(frequencies > 2, 1 / np.sqrt(frequencies + 10), 0)
-    values = []
-    for at in range(0, len(bounds) - 1, 2 * _PAIRS_A_STEP):
-        starts = bounds[at : at + 2 * _PAIRS_A_STEP + 1 : 2]
-        links, ranks = stream.links[starts[0] : starts[-1]], stream.ranks[starts[0] : starts[-1]]
-        unsure = (1 - links["strength"] / CERTAIN) * links["trust"] * stakes[ranks]
-        values.append(np.add.reduceat(unsure, starts[:-1] - starts[0]) / (np.diff(starts) + 8))
-    return np.concatenate(values)
+    spellings, links = derived.spellings.read(start, end), derived.links.read(start, end)
+    starts = np.flatnonzero(spellings == BOUNDARY)[::2]
+    unsure = (1 - links["strength"] / CERTAIN) * links["trust"] * stakes[spellings]
+    return np.asarray(np.add.reduceat(unsure, starts) / (np.diff(starts, append=end - start) + 8))
+
+
+def _align(aligner: Aligner, pairs: Sequence[tuple[Side, ...]]) -> Arrays:
+    return list(map(links_of, aligner.align_chunk([(first, second) for first, second in pairs])))
 
 
 def links_of(alignment: Alignment) -> Array:

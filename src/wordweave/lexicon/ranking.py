@@ -1,17 +1,22 @@
 """The statistical ranking: votes, pooled over inflections, with a leaning to the citation form."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 from numba import njit
 
 from wordweave.lexicon.arrays import Array, Record
 from wordweave.lexicon.candidates import search
+from wordweave.lexicon.census import Census
 from wordweave.lexicon.groups import Groups
 from wordweave.lexicon.pages import ALTERNATIVES
 from wordweave.lexicon.stream import Stream
 
-_CANDIDATES = 10
+if TYPE_CHECKING:
+    from wordweave.lexicon.similarity import Similarity
+
+CANDIDATES = 10
 _ROOT_LETTERS, _ENDING_LETTERS = 3, 3
 _FULL_LEANING_AT = 2  # bits
 # The weights of a candidate's traits, beside 1 for its votes. All traits are logarithms but one.
@@ -30,6 +35,16 @@ class Ranked(NamedTuple):
 
     candidates: Array
     confidences: Array
+
+
+class Ranking(Protocol):
+    judges: Sequence["Similarity"]
+
+    def search(self, stream: Stream, groups: Groups, least: int) -> Array:
+        """The candidates of each group."""
+
+    def rank(self, stream: Stream, found: Array) -> Ranked:
+        """It reads only the words of units and candidates, so an excerpt serves as the stream."""
 
 
 def best_first(candidates: Array, confidences: Array, least: int = 2) -> Ranked:
@@ -65,24 +80,28 @@ class WordTraits(NamedTuple):
 
 
 class VoteRanking:
-    def __init__(self, stream: Stream) -> None:
-        self.stream, frequencies = stream, stream.frequencies
-        letters = np.frombuffer("\n".join([*stream.words, ""]).encode("utf-32-le"), "<u4")
+    judges: Sequence["Similarity"] = ()
+
+    def __init__(self, census: Census) -> None:
+        frequencies, words = census.frequencies, census.keys.text().replace(" \n", "\n")
+        letters = np.frombuffer(words.encode("utf-32-le"), "<u4")
         starts = np.append(0, np.flatnonzero(letters == ord("\n")) + 1)
-        openings = np.log((stream.openings + 0.5) / (frequencies + 3))
+        openings = np.log((census.openings + 0.5) / (frequencies + 3))
         self._traits = WordTraits(letters, starts, frequencies, openings)
         # Only a language that inflects more than the unit's leaves the choice of form open.
-        first, second = map(_entropy, np.split(frequencies[1:], [stream.second_side - 1]))
+        first, second = map(_entropy, np.split(frequencies[1:], [census.second_side - 1]))
         self._leanings = np.clip(np.array([1, -1]) * (second - first) / _FULL_LEANING_AT, 0, 1)
 
-    def __call__(self, groups: Groups, least: int = 2) -> Ranked:
-        found = search(self.stream, groups, _CANDIDATES, linked=True, least=least)
-        return best_first(found, self.confidences(groups, found, np.zeros(len(found))), least)
+    def search(self, stream: Stream, groups: Groups, least: int) -> Array:
+        return search(stream, groups, CANDIDATES, linked=True, least=least)
 
-    def confidences(self, groups: Groups, found: Array, bonuses: Array) -> Array:
+    def rank(self, stream: Stream, found: Array, least: int = 2) -> Ranked:
+        return best_first(found, self.confidences(stream, found, np.zeros(len(found))), least)
+
+    def confidences(self, stream: Stream, found: Array, bonuses: Array) -> Array:
         """`bonuses` are added to the logarithms of the scores."""
-        leaning = self._leanings[self.stream.side_of(groups)]
-        return _confidences(found, bonuses, self.stream.ranks, self._traits, leaning)
+        leaning = self._leanings[stream.side_at(found["unit_start"])]
+        return _confidences(found, bonuses, stream.ranks, self._traits, leaning)
 
 
 def _entropy(frequencies: Array) -> float:
@@ -97,7 +116,7 @@ def _confidences(
 ) -> Array:
     """Each gets its family's share of the unit's places, but no more than its score allows."""
     confidences, first = np.empty(len(found)), 0
-    scores, form = np.empty(_CANDIDATES), np.empty(_CANDIDATES)
+    scores, form = np.empty(CANDIDATES), np.empty(CANDIDATES)
     while first < len(found):
         size = 0
         while first + size < len(found) and found[first + size]["group"] == found[first]["group"]:

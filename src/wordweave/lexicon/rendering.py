@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from wordweave.lexicon.arrays import Array
-from wordweave.lexicon.groups import MARK, Groups
+from wordweave.lexicon.groups import MARK
 from wordweave.lexicon.pages import CONFIDENCE_STEPS, NUMBERS
 from wordweave.lexicon.ranking import Ranked
 from wordweave.lexicon.stream import Stream
@@ -18,9 +18,9 @@ _SPACE, _LINE_FEED = ord(" "), ord("\n")
 
 class Renderer:
     def __init__(self, stream: Stream) -> None:
-        self._text = (stream.ranks, stream.spellings, stream.usual_spellings)
-        self._keys = _catalogue(" \n".join(stream.words) + " ")
-        self._spellings = _catalogue("\n".join(stream.vocabulary.spellings))
+        census = stream.census
+        self._text = (stream.ranks, stream.spellings, census.usual_spellings)
+        self._keys, self._spellings = census.keys, census.spellings
 
     def lines(self, starts: Array, lengths: Array, keyed: Array) -> tuple[Array, Array]:
         """A line for each span, and where each starts. A line is a key, or else a spelling."""
@@ -33,12 +33,12 @@ class Renderer:
     def texts(self, starts: Array, lengths: Array) -> list[str]:
         return _split(self.lines(starts, lengths, np.zeros(len(starts), bool))[0])
 
-    def pages(self, groups: Groups, ranked: Ranked) -> Iterator[tuple[bytes, Array]]:
+    def pages(self, ranked: Ranked) -> Iterator[tuple[bytes, Array]]:
         """The lines and numbers of each page. A unit's entries share one page."""
         found, confidences = ranked
         numbers = np.empty(len(found), NUMBERS)
         numbers["confidence"] = np.round(confidences * CONFIDENCE_STEPS)
-        numbers["frequency"] = groups.frequencies[found["group"]]
+        numbers["frequency"] = found["frequency"]
         numbers["count"] = np.round(found["count"] * (numbers["frequency"] / found["seen"]))
         numbers["length"] = lengths = found["unit_length"]
         numbers["translation_length"] = found["length"]
@@ -55,11 +55,6 @@ class Renderer:
 
 def _split(lines: Array) -> list[str]:
     return lines.tobytes().decode().split("\n")[:-1]
-
-
-def _catalogue(lines: str) -> tuple[Array, Array]:
-    letters = np.frombuffer(f"{lines}\n".encode(), np.uint8)
-    return letters, np.append(0, np.flatnonzero(letters == _LINE_FEED) + 1)
 
 
 @njit(cache=True, nogil=True)

@@ -1,26 +1,27 @@
 """How alike a unit and a candidate are in meaning. Vectors and cosines are kept for reuse."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from wordweave.lexicon.arrays import Array
-from wordweave.lexicon.derived import Derived
+from wordweave.lexicon.derived import COSINE, Derived
 
 Embed: TypeAlias = Callable[[Sequence[str]], Array]
 """Gives a row of length 1 for each text."""
 
-_COSINE = np.dtype([("pair", "<u8"), ("cosine", "<f4")])
 _MAX_VECTORS = 200_000
 
 
 class Similarity:
     def __init__(self, embed: Embed, derived: Derived, name: str) -> None:
-        self._embed, self._stored = embed, derived.array(f"cosines of {name}", _COSINE)
-        self._cosines: dict[int, float] = dict(self._stored.read().tolist())
+        self._embed, self.name = embed, name
+        self._cosines: dict[int, float] = dict(derived.cosines(name).read().tolist())
         self._vectors: dict[str, Array] = {}
+        self._unsaved: list[tuple[int, float]] = []
 
     def __call__(self, units: list[str], translations: list[str]) -> Array:
         pairs = list(zip(units, translations, strict=True))
@@ -28,12 +29,18 @@ class Similarity:
         new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self._cosines}
         if new:
             left, right = (self._vectors_of(texts) for texts in zip(*new.values(), strict=True))
-            self._cosines.update(zip(new, (left * right).sum(axis=1).tolist(), strict=True))
+            cosines = list(zip(new, (left * right).sum(axis=1).tolist(), strict=True))
+            self._cosines.update(cosines)
+            self._unsaved += cosines
         return np.array([self._cosines[key] for key in keys])
 
-    def save(self) -> None:
-        """A later addition will ask for most of these again."""
-        self._stored.write(np.array(list(self._cosines.items()), _COSINE))
+    def take_new(self) -> Array:
+        """To be stored, since a later addition will ask for most of them again."""
+        taken = []
+        with suppress(IndexError):  # other threads add and take meanwhile
+            while True:
+                taken.append(self._unsaved.pop())
+        return np.array(taken, COSINE)
 
     def _vectors_of(self, texts: Sequence[str]) -> Array:
         if len(self._vectors) > _MAX_VECTORS:

@@ -1,17 +1,18 @@
 """A glossary: the units that stand on their own, ranked by termhood. It needs no word lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 
 from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.census import Census
 from wordweave.lexicon.directions import Direct, Pivoted
 from wordweave.lexicon.entry import Entry
 from wordweave.lexicon.groups import MARK
 from wordweave.lexicon.rendering import Renderer
-from wordweave.lexicon.stream import Stream
+from wordweave.lexicon.stream import PLACES_A_RANGE, Stream
 from wordweave.lexicon.units import unit_key
 
 _MAX_WORDS = 5
@@ -22,11 +23,14 @@ def glossary(direction: Direct | Pivoted, entries: Iterable[Entry]) -> list[Entr
     """Each term with its best translation that is no fragment either."""
     first, last = (direction, direction) if isinstance(direction, Direct) else direction.routes[0]
     source, target = direction.languages
-    stream = first.derived.read_stream()
-    termhoods = _termhoods(stream, first.side)
-    stream = stream if last is first else last.derived.read_stream()
+    census, termhoods = first.derived.read_census(), dict[str, float]()
+    for stream in first.derived.read_segments(census):
+        for key, value in _termhoods(stream, first.side):
+            termhoods[key] = max(value, termhoods.get(key, 0))
+    if last is not first:
+        stream = next(last.derived.read_segments(last.derived.read_census()))
     functional = np.flatnonzero(_function_words(stream, 1 - last.side))
-    loose_ends = {stream.words[rank][1:] for rank in functional}
+    loose_ends = {stream.census.words[rank][1:] for rank in functional}
     terms = []
     for unit, alternatives in groupby(entries, attrgetter("unit")):
         if termhood := termhoods.get(unit_key(unit, source)):
@@ -40,34 +44,36 @@ def glossary(direction: Direct | Pivoted, entries: Iterable[Entry]) -> list[Entr
     return [entry for _, entry in sorted(terms, key=lambda term: term[0])]
 
 
-def _letters(stream: Stream) -> Array:
+def _letters(census: Census) -> Array:
     """A Chinese or Japanese sign, or a Korean syllable, counts for two letters."""
-    return np.array([len(word[1:]) * (1 + (word[-1:] >= "\u2e80")) for word in stream.words])
+    return np.array([len(word[1:]) * (1 + (word[-1:] >= "\u2e80")) for word in census.words])
 
 
 def _function_words(stream: Stream, side: int) -> Array:
     """For each rank, whether it is a mark, or a word that is frequent, short and seldom last."""
-    own = np.array([word[:1] == str(side) for word in stream.words])
-    counts, letters = stream.frequencies * own, _letters(stream)
-    closings, shares = stream.closings * own, counts / counts.sum()
+    census = stream.census
+    own = np.array([word[:1] == str(side) for word in census.words])
+    counts, letters = census.frequencies * own, _letters(census)
+    closings, shares = census.closings * own, counts / counts.sum()
     seldom_last = closings / counts.clip(1) < 0.3 * closings.sum() / counts.sum()
     frequent = shares > 1 / 6000 * 2.0 ** (letters.clip(3, 20) - 3)
-    for rank in np.flatnonzero(frequent & seldom_last):
+    for rank in np.flatnonzero(frequent & seldom_last).tolist():
         # The first word of a fixed term is seldom last either, but few words follow it.
-        places = stream.word_places[stream.word_starts[rank] :][: min(counts[rank], 1000)]
-        seldom_last[rank] = np.bincount(stream.ranks[places + 1]).max() < 0.7 * len(places)
+        places = stream.places_in((rank, rank + 1))[:1000]
+        seldom_last[rank] = np.bincount(stream.ranks[places + 1]).max(initial=-1) < 0.7 * len(
+            places
+        )
     functional = frequent & (seldom_last | (letters <= 2)) | (letters <= 3) & (shares > 1 / 400)
-    numeric = np.array([not any(map(str.isalpha, word[1:])) for word in stream.words])
+    numeric = np.array([not any(map(str.isalpha, word[1:])) for word in census.words])
     return np.asarray(functional | numeric | (own & (letters == 1)))
 
 
-def _termhoods(stream: Stream, side: int) -> dict[str, float]:
+def _termhoods(stream: Stream, side: int) -> Iterator[tuple[str, float]]:
     """A term is often *free*: a function word or a mark stands on each side of it."""
-    functional, letters = _function_words(stream, side), _letters(stream)
+    functional, letters = _function_words(stream, side), _letters(stream.census)
     ranks, renderer = stream.ranks, Renderer(stream)
-    termhoods: dict[str, float] = {}
-    for places in stream.word_parts():
-        if not stream.words[ranks[places[0]]].startswith(str(side)):
+    for places in map(stream.places_in, stream.census.word_ranges(PLACES_A_RANGE)):
+        if stream.side_at(places) != side:
             continue
         groups = stream.repeated_units(places[~functional[ranks[places]]])
         if not len(groups.lengths):
@@ -95,5 +101,4 @@ def _termhoods(stream: Stream, side: int) -> dict[str, float]:
             / (1 + inner)
         )
         keys = renderer.keys(starts[is_term], groups.lengths[is_term])
-        termhoods.update(zip((key[1:] for key in keys), scores[is_term].tolist(), strict=True))
-    return termhoods
+        yield from zip((key[1:] for key in keys), scores[is_term].tolist(), strict=True)

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ Numbers: TypeAlias = NDArray[np.int32]
 
 _STEM_LETTERS = 4
 _WORDS_A_STEM = 25
-_TOKENS_REMEMBERED = 2_000_000
+_TOKENS_REMEMBERED = 500_000
 BOUNDARY = 0
 """The spelling, word and stem that stands between two sentences."""
 
@@ -33,11 +33,11 @@ class Vocabulary:
         self.order = array("i", [BOUNDARY])
         """The boundary and the words, without marks, by side and key."""
 
-    def number(self, piece: str, side: int, ending: str = " ") -> int:
-        spelling = f"{side}{piece}{ending}"
+    def number(self, spelling: str) -> int:
         number = self.spellings.setdefault(spelling, len(self.spellings))
         if number == len(self.word_of_spelling):
-            word = f"{side}{fold(piece, self.languages[side])}"
+            side, piece = spelling[0], spelling[1:].removesuffix(" ")
+            word = side + fold(piece, self.languages[side == "1"])
             self.word_of_spelling.append(self.words.setdefault(word, len(self.words)))
         return number
 
@@ -54,7 +54,14 @@ class Vocabulary:
             self.stem_of_word.append(self.stems.setdefault(stem, len(self.stems)))
         return ordered
 
-    def encode(self, pairs: list[tuple[str, str]]) -> Numbers:
+
+class Speller:
+    """Turns text into the numbers of its spellings, and teaches the vocabulary new ones."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self._tokens = vocabulary, (_Tokens(vocabulary, 0), _Tokens(vocabulary, 1))
+
+    def __call__(self, pairs: list[tuple[str, str]]) -> Numbers:
         """The spellings of tidy pairs in one run, with a boundary after each sentence."""
         first, second = (side.__getitem__ for side in self._tokens)
         boundary = bytes(4)
@@ -65,10 +72,6 @@ class Vocabulary:
             parts += map(second, other.split())
             parts.append(boundary)
         return np.frombuffer(b"".join(parts), np.int32)
-
-    @cached_property
-    def _tokens(self) -> tuple["_Tokens", "_Tokens"]:
-        return _Tokens(self, 0), _Tokens(self, 1)
 
 
 def stems_among(ordered: list[str], words: Iterable[str]) -> Iterator[str]:
@@ -97,12 +100,12 @@ class _Tokens(dict[str, bytes]):
         if not token.isprintable():
             pieces = [shown for shown in map(visible, pieces) if shown]
         if len(pieces) == 1:
-            packed = self.number(pieces[0], self.side).to_bytes(4, "little")
+            packed = self.number(f"{self.side}{pieces[0]} ").to_bytes(4, "little")
         else:
             packed = b""
             for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
-                clings = is_word(following) and is_word(piece)
-                packed += self.number(piece, self.side, "" if clings else " ").to_bytes(4, "little")
+                ending = "" if is_word(following) and is_word(piece) else " "
+                packed += self.number(f"{self.side}{piece}{ending}").to_bytes(4, "little")
         if len(self) == _TOKENS_REMEMBERED:
             self.clear()
         if len(pieces) < 8:  # more, as in a sentence of Chinese, do not recur

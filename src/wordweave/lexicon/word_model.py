@@ -1,50 +1,40 @@
 """Learns which stems translate each other: co-occurrence first, then rounds of linking."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 
-from wordweave.lexicon.arrays import Array, scratch
+from wordweave.jobs import Arrays, Job, Shard
+from wordweave.lexicon.arrays import Array
+from wordweave.lexicon.census import Census
+from wordweave.lexicon.counts import Counts, total
 from wordweave.lexicon.linking import WHOLE_LINK, Table, link_pairs, link_weight, tabulate
-from wordweave.lexicon.links import CERTAIN
-from wordweave.lexicon.workers import map_parts
+from wordweave.lexicon.links import CERTAIN, LINK
+from wordweave.lexicon.vocabulary import BOUNDARY
 
 _ROUNDS = 3
 _FIRST_PRIOR = 0.8
-_PAIRS_A_PART = 8_000
+_PLACES_TO_GUESS_FROM = 16_000_000  # pairs lie in random order, so the first are a fair sample
 _STEMS_A_PART = 2_000
 _PAIRS_A_STEM = 2_000
 _LEAST_DICE = 0.02
 _CHANCE_PRIOR = 50  # in a handful of pairs, nothing could beat chance
-_MAX_UNSUMMED = 20_000_000
 
 
-class Counts(NamedTuple):
-    """Weights of pairs of stems. A key holds the first side's stem in its upper half.
+class Text(NamedTuple):
+    """New pairs, which are read a part at a time."""
 
-    A key may be repeated: its weights add up.
-    """
+    spans: list[tuple[int, int]]
+    read: Callable[[int, int], Array]
+    """The spellings from one boundary to another, with both."""
+    census: Census
 
-    keys: Array
-    weights: Array
-
-    @classmethod
-    def empty(cls) -> Self:
-        return cls(np.empty(0, np.int64), np.empty(0, np.int64))
-
-    @classmethod
-    def joined(cls, parts: Iterable["Counts"]) -> Self:
-        return cls(*map(np.concatenate, zip(cls.empty(), *parts, strict=True)))
-
-    def summed(self, presorted: bool = False) -> "Counts":
-        order = np.argsort(self.keys, kind="stable" if presorted else None)
-        keys = self.keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        return Counts(keys[starts], np.add.reduceat(self.weights[order], starts))
+    def parts(self) -> Iterator[Array]:
+        return (self.read(*span) for span in self.spans)
 
 
 class WordModel(NamedTuple):
@@ -52,57 +42,78 @@ class WordModel(NamedTuple):
     frequencies: Array
     """For each side and stem, how often it occurs."""
 
-    @classmethod
-    def empty(cls) -> Self:
-        return cls(Counts.empty(), np.zeros((2, 0), np.int64))
-
     def widened(self, stem_count: int) -> "WordModel":
         spare = stem_count - self.frequencies.shape[1]
         return WordModel(self.counts, np.pad(self.frequencies, ((0, 0), (0, spare))))
 
-    def table(self) -> Table:
+    def table(self, more: Counts | None = None) -> Table:
         shares = np.maximum(self.frequencies, 1) / self.frequencies.sum(1, keepdims=True).clip(1)
-        return tabulate(*self.counts, (1 / shares).astype(np.float32))
+        return tabulate([self.counts, more or Counts.empty()], (1 / shares).astype(np.float32))
 
-    def learn(self, stems: Array, bounds: Array, links: Array, folder: Path) -> "WordModel":
-        """Link the new pairs between `bounds`, and give the model that includes them."""
-        frequencies = np.zeros_like(self.frequencies)
-        _count_stems(stems, bounds, frequencies)
-        counts = _associate(stems, bounds, frequencies, folder)
-        frequencies += self.frequencies
-        step = 2 * _PAIRS_A_PART
-        parts = [bounds[at : at + step + 1] for at in range(0, len(bounds) - 1, step)]
-        prior = _FIRST_PRIOR
+    def learn(self, text: Text, job: Job, most: int) -> tuple[Self, Iterator[Array]]:
+        """Link the new pairs. Gives the counts that they add, and the links of each part.
+
+        Between rounds the links lie in shards, and at most `most` counts are held.
+        """
+        stem_of_spelling, frequencies = text.census.stem_of_spelling, self.frequencies.copy()
+        for spellings in text.parts():
+            _count_stems(*_stems_and_bounds(stem_of_spelling, spellings), frequencies)
+        model, prior = self._replace(frequencies=frequencies), _FIRST_PRIOR
+        counts, names = _associate(text, frequencies.shape[1], job), list[str]()
+        most = max(most - len(self.counts.keys), most // 4)
         for _ in range(_ROUNDS):
-            table = WordModel(Counts.joined([self.counts, counts]), frequencies).table()
-            counts = _sum(map_parts(partial(_link_part, stems, links, table, prior), parts))
-            prior = (links["trust"][bounds[:-1:2] + 1].mean() / CERTAIN).clip(0.05, 0.95)
-        return WordModel(Counts.joined([self.counts, counts]), frequencies)
+            step = partial(_link_part, stem_of_spelling, model.table(counts), prior)
+            del counts
+            old_links = (job.load(name)[0] for name in names) if names else repeat(None)
+            names, trust = [], np.zeros(2, np.int64)
+            parts = zip(text.parts(), old_links, strict=False)
+            counts = total(_noted(job.map(step, parts), names, trust), most)
+            prior = float((trust[0] / trust[1] / CERTAIN).clip(0.05, 0.95))
+            del step
+        return model._replace(counts=counts), (job.load(name)[0] for name in names)
 
 
-def _link_part(stems: Array, links: Array, table: Table, prior: float, bounds: Array) -> Counts:
+def _noted(shards: Iterator[Shard], names: list[str], trust: Array) -> Iterator[Counts]:
+    for name, (_, keys, weights, own_trust) in shards:
+        names.append(name)
+        trust += own_trust
+        yield Counts(keys, weights)
+
+
+def _stems_and_bounds(stem_of_spelling: Array, spellings: Array) -> tuple[Array, Array]:
+    return stem_of_spelling.take(spellings), np.flatnonzero(spellings == BOUNDARY)
+
+
+def _link_part(
+    stem_of_spelling: Array, table: Table, prior: float, part: tuple[Array, Array | None]
+) -> Arrays:
+    """The new links, their counts, and the sum and number of the pairs' trusts."""
+    stems, bounds = _stems_and_bounds(stem_of_spelling, part[0])
+    links = np.zeros(len(stems), LINK) if part[1] is None else part[1].view("u4").copy().view(LINK)
     link_pairs(stems, bounds, links, table, prior)
-    return Counts(*_linked_stems(stems, links, bounds[0], bounds[-1])).summed()
+    trusts = links["trust"][bounds[:-1:2] + 1]
+    counts = Counts(*_linked_stems(stems, links)).summed()
+    return links, *counts, np.array([trusts.sum(), len(trusts)], np.int64)
 
 
-def _sum(parts: Iterable[Counts]) -> Counts:
-    waiting = [Counts.empty()]
-    for part in parts:
-        waiting.append(part)
-        if sum(len(counts.keys) for counts in waiting[1:]) > _MAX_UNSUMMED:
-            waiting = [Counts.joined(waiting).summed(presorted=True)]
-    return Counts.joined(waiting).summed(presorted=True)
-
-
-def _associate(stems: Array, bounds: Array, frequencies: Array, folder: Path) -> Counts:
+def _associate(text: Text, stem_count: int, job: Job) -> Counts:
     """A first guess, from stems that meet more often than chance would have them."""
+    start = text.spans[0][0]
+    end = max(end for at, end in text.spans if at - start < _PLACES_TO_GUESS_FROM)
+    stems, bounds = _stems_and_bounds(text.census.stem_of_spelling, text.read(start, end))
+    frequencies = np.zeros((2, stem_count), np.int64)
+    _count_stems(stems, bounds, frequencies)
     starts = np.append(0, frequencies[0].cumsum())
-    pairs = scratch(starts[-1], np.int32, folder)
+    pairs = np.empty(starts[-1], np.int32)
     _sort_pairs_by_stem(stems, bounds, starts.copy(), pairs)
     present = np.flatnonzero(frequencies[0] > 1)
     parts = (present[at : at + _STEMS_A_PART] for at in range(0, len(present), _STEMS_A_PART))
-    step = partial(_meetings, stems, bounds, frequencies, starts, pairs)
-    return Counts.joined(Counts(*part) for part in map_parts(step, parts))
+    step = partial(_associate_part, stems, bounds, frequencies, starts, pairs)
+    return Counts.joined(Counts(*shard.arrays) for shard in job.map(step, parts))
+
+
+def _associate_part(*arrays: Array) -> Arrays:
+    return _meetings(*arrays)  # a compiled function has no lasting name to pickle it by
 
 
 @njit(cache=True, nogil=True)
@@ -157,9 +168,9 @@ def _meetings(
 
 
 @njit(cache=True, nogil=True)
-def _linked_stems(stems: Array, links: Array, start: int, end: int) -> tuple[Array, Array]:
-    keys, weights, count = np.empty(end - start, np.int64), np.empty(end - start, np.int64), 0
-    for place in range(start, end):
+def _linked_stems(stems: Array, links: Array) -> tuple[Array, Array]:
+    keys, weights, count = np.empty(len(stems), np.int64), np.empty(len(stems), np.int64), 0
+    for place in range(len(stems)):
         weights[count], partner = link_weight(links[place]), place + links[place]["offset"]
         keys[count] = np.int64(stems[min(place, partner)]) << 32 | stems[max(place, partner)]
         count += weights[count] > 0
