@@ -1,6 +1,7 @@
 import errno
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -88,6 +89,16 @@ def test_a_second_job_on_one_output_is_told(tmp_path, monkeypatch):
         with pytest.raises(WordweaveError, match="Another process is writing"):
             Job(tmp_path / "out")
         assert first.load(shard.name)[0].tolist() == [0, 1, 2]
+
+
+def test_jobs_on_one_output_take_turns(tmp_path):
+    def work(factor):
+        with Job(tmp_path / "out") as running:
+            (shard,) = running.map(partial(scaled, factor), [2])
+            return running.load(shard.name)[0][1]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(40))) == list(range(40))
 
 
 def test_a_name_depends_on_content_alone():

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -47,13 +47,15 @@ class Shards:
         """For files that are of no use once the process has ended."""
         self._lock = FileLock(self.folder / "lock", _LOCK_SECONDS, thread_local=False)
         with explained_writing(self.folder):
-            self.folder.mkdir(0o700, exist_ok=True)  # it holds the user's text
+            self.folder.mkdir(exist_ok=True)
             try:
                 self._lock.acquire()
             except Timeout:
                 raise WordweaveError(
                     f"Another process is writing to {output}. Try again once it is done."
                 ) from None
+            with suppress(PermissionError):  # some file systems have no modes
+                self.folder.chmod(0o700)  # it holds the user's text
             shutil.rmtree(self.drafts, ignore_errors=True)
             self.drafts.mkdir()
         found = {path.stem for path in self.folder.glob("*.shard")}
@@ -101,8 +103,14 @@ class Shards:
         keep = fault and sum(1 for _ in self.folder.glob("*.shard")) > trifle
         if keep:
             log.info("Finished work is kept in %s.", self.folder)
+        # The lock goes last, or a job that waits for it would lose its own files.
+        shutil.rmtree(self.drafts, ignore_errors=True)
+        with suppress(OSError):
+            for path in () if keep else (*self.folder.glob("*.shard"), self.folder / "lock"):
+                path.unlink()
         self._lock.release()
-        shutil.rmtree(self.drafts if keep else self.folder, ignore_errors=True)
+        with suppress(OSError):
+            self.folder.rmdir()
 
     def _tell_of_earlier_work(self) -> None:
         reused, stale = len(self._reused), len(self._earlier - self._reused)
