@@ -5,6 +5,7 @@ import logging
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,15 +46,17 @@ class Shards:
         self.folder = output.with_name(f"{output.name[-60:]}.wordweave-shards")
         self.drafts = self.folder / "drafts"
         """For files that are of no use once the process has ended."""
-        self._lock = FileLock(self.folder / "lock", _LOCK_SECONDS, thread_local=False)
+        self._lock = FileLock(self.folder / "lock", 0.1, thread_local=False)
         with explained_writing(self.folder):
-            self.folder.mkdir(exist_ok=True)
-            try:
-                self._lock.acquire()
-            except Timeout:
-                raise WordweaveError(
-                    f"Another process is writing to {output}. Try again once it is done."
-                ) from None
+            deadline = time.monotonic() + _LOCK_SECONDS
+            while not self._lock.is_locked:
+                with suppress(Timeout, FileNotFoundError, FileExistsError):  # another job's doing
+                    self.folder.mkdir(exist_ok=True)
+                    self._lock.acquire()
+                if not self._lock.is_locked and time.monotonic() > deadline:
+                    raise WordweaveError(
+                        f"Another process is writing to {output}. Try again once it is done."
+                    )
             with suppress(PermissionError):  # some file systems have no modes
                 self.folder.chmod(0o700)  # it holds the user's text
             shutil.rmtree(self.drafts, ignore_errors=True)
