@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wordweave.translation.switching import Switcher as Switcher
     from wordweave.translation.training import train as train
 
-_MODELS = ("torch", "transformers", "accelerate", "sentencepiece", "babel")
+_MODELS = ("torch", "transformers", "accelerate", "sentencepiece")
 # Each name's module, and what it needs of the mt extra. Switching needs none of it.
 _HOMES = {
     "Comparison": ("significance", ["sacrebleu"]),

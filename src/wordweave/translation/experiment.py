@@ -48,12 +48,8 @@ class Experiment:
         beams: int = BEAMS,
     ) -> None:
         self.folder, self.languages, self.settings = Path(folder), languages, settings or Settings()
-        self.method, self.rate, self.min_confidence, self.beams = (
-            method,
-            rate,
-            min_confidence,
-            beams,
-        )
+        self.method, self.beams = method, beams
+        self.rate, self.min_confidence = rate, min_confidence
         language_pair(languages)
         check_shares(rate, min_confidence)
         check_search(beams, self.settings.batch_size)

@@ -39,8 +39,5 @@ class Settings:
             zero_allowed = name in ("patience", "seed")
             if value is not None and not (0 < value < 2**32 or (zero_allowed and value == 0)):
                 least = "0 or more" if zero_allowed else "more than 0"
-                raise UsageError(f"{option(name)} must be {least} and below 2^32, not {value}.")
-
-
-def option(name: str) -> str:
-    return "--" + name.replace("_", "-")
+                option = name.replace("_", "-")
+                raise UsageError(f"--{option} must be {least} and below 2^32, not {value}.")
