@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from functools import lru_cache
+from itertools import filterfalse
+from typing import Literal, cast
 
 from wordweave.errors import InputError
 from wordweave.formats.streams import PathLike, display_name, read_lines
@@ -10,15 +12,16 @@ from wordweave.text import GoldPair, Indices
 
 MAX_NAACL_PAIRS = 1_000_000
 
-_LINK = re.compile(r"(\d{1,6})([-pP?])(\d{1,6})")
+_LINK = re.compile(r"(\d{1,6})[-pP?](\d{1,6})")
+_POSSIBLE = re.compile("[pP?]")
 _NAACL = re.compile(r"\s*(\d{1,9})\s+(\d{1,6})\s+(\d{1,6})(?:\s+([SP]))?(?:\s+[\d.]+)?\s*")
 
 
 def read_links(path: PathLike, encoding: str | None = None) -> Iterator[frozenset[Indices]]:
     """Stream the links of each Pharaoh line, as they are written."""
+    name = display_name(path)
     for number, line in enumerate(read_lines(path, encoding), 1):
-        pair = _parse_line(line, f"{display_name(path)}, line {number}")
-        yield pair.sure | pair.possible
+        yield _parse_line(line, name, number)[1]
 
 
 def read_gold(
@@ -33,7 +36,7 @@ def read_gold(
     if _NAACL.fullmatch(next(filter(str.strip, lines), "")):
         gold, base = _parse_naacl(lines, name), 1 if base is None else base
     else:
-        gold = [_parse_line(line, f"{name}, line {n}") for n, line in enumerate(lines, 1)]
+        gold = [_gold_pair(*_parse_line(line, name, n)) for n, line in enumerate(lines, 1)]
     _check_base(gold, base, name)
     if base == 1:
         return [
@@ -42,24 +45,41 @@ def read_gold(
     return gold
 
 
-def _parse_line(line: str, place: str) -> GoldPair:
+@lru_cache(maxsize=1 << 16)
+def _link(item: str) -> Indices | None:
+    """A few thousand links recur throughout a file, and so share their time and memory."""
+    found = _LINK.fullmatch(item)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def _parse_line(line: str, name: str, number: int) -> tuple[list[str], frozenset[Indices]]:
+    """The line's columns, which are its two texts and links or only its links, and those links."""
     cells = line.split("\t")
-    has_text = len(cells) >= 2 and not all(map(_LINK.fullmatch, line.split()))
+    if len(cells) == 1 or all(map(_LINK.fullmatch, line.split())):
+        cells = [line]
     # Further columns may hold notes, but more links there would be lost.
-    if has_text and (len(cells) < 3 or any(map(_LINK.match, cells[3:]))):
+    elif len(cells) < 3 or any(map(_LINK.match, cells[3:])):
         raise InputError(
-            f"{place}: expected source, target and links, but found {len(cells)} columns."
+            f"{name}, line {number}: expected source, target and links, but found "
+            f"{len(cells)} columns."
         )
-    sure, possible = set[Indices](), set[Indices]()
-    for item in (cells[2] if has_text else line).split():
-        if not (link := _LINK.fullmatch(item)):
-            raise InputError(
-                f"{place}: {item[:40]!r} is not a link. Write 3-4 for a sure link and 3p4 for a "
-                "possible one, alone on the line or after source<TAB>target<TAB>."
-            )
-        (sure if link[2] == "-" else possible).add((int(link[1]), int(link[3])))
-    source, target = (cells[0].split(), cells[1].split()) if has_text else (None, None)
-    return GoldPair(source, target, frozenset(sure), frozenset(possible - sure))
+    del cells[3:]
+    links = frozenset(map(_link, cells[-1].split()))
+    if None in links:
+        item = next(filterfalse(_link, cells[-1].split()))
+        raise InputError(
+            f"{name}, line {number}: {item[:40]!r} is not a link. Write 3-4 for a sure link and "
+            "3p4 for a possible one, alone on the line or after source<TAB>target<TAB>."
+        )
+    return cells, cast("frozenset[Indices]", links)
+
+
+def _gold_pair(cells: list[str], links: frozenset[Indices]) -> GoldPair:
+    source, target = (cells[0].split(), cells[1].split()) if len(cells) > 1 else (None, None)
+    if not _POSSIBLE.search(cells[-1]):
+        return GoldPair(source, target, links, frozenset())
+    sure = links & {_link(item) for item in cells[-1].split() if "-" in item}
+    return GoldPair(source, target, sure, links - sure)
 
 
 def _parse_naacl(lines: Sequence[str], name: str) -> list[GoldPair]:
@@ -83,12 +103,12 @@ def _parse_naacl(lines: Sequence[str], name: str) -> list[GoldPair]:
 
 def _check_base(gold: Sequence[GoldPair], base: int | None, name: str) -> None:
     """Refuse links that are plainly counted from the other base, since they would score wrongly."""
-    links = [link for pair in gold for link in pair.sure | pair.possible]
     # First words are often linked, and counted from 1, 0-0 would link nothing to nothing.
-    if (0, 0) in links:
+    if any((0, 0) in pair.sure or (0, 0) in pair.possible for pair in gold):
         if base == 1:
             raise InputError(f"{name} has the link 0-0, so it counts from 0. Pass --gold-base 0.")
         return
+    links = [link for pair in gold for link in pair.sure | pair.possible]
     if base == 1 or not links:
         return
     first_words = links.count((1, 1))
