@@ -90,6 +90,11 @@ def test_json_records_keep_their_shape(project):
     assert (project.report.placed, len(project.report.unplaced)) == (8, 8)
 
 
+def test_a_line_separator_in_the_text_does_not_break_its_record(project):
+    (line,) = project('{"text": "in rome", "spans": []}', "ROME\u2028IN").splitlines()
+    assert json.loads(line)["text"] == "ROME\u2028IN"
+
+
 def test_a_json_target_brings_its_own_fields(project):
     source = {
         "context": "in rome",

@@ -52,9 +52,10 @@ def rewrite_xml(
 
 
 def _units(stream: XmlStream) -> Iterator[tuple[Element, list[Unit]]]:
-    header = None
+    header, root = None, ""
     for element in stream.elements("header", "tu", "trans-unit", "unit"):
-        match _root_name(stream), local_name(element):
+        root = root or _root_name(stream)
+        match root, local_name(element):
             case "tmx", "header":
                 header = element
             case "tmx", "tu":
@@ -84,7 +85,7 @@ def _records(stream: XmlStream, choice: LanguageChoice) -> Iterator[Record]:
                 content = Pair(*["" if at is None else plain_text(segments[at]) for at in sides])
             except InputError as error:
                 content = str(error)
-            yield Record(line, content)
+            yield line, content
         stream.drop_before(element)
 
 

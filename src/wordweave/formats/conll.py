@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import chain
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 from wordweave.errors import InputError, UsageError
@@ -41,13 +43,15 @@ class Conll:
         table = cls(name, lines)
         rows = [line for line in lines if line.strip() and not line.startswith(("#", "-DOC"))]
         table.separator = "\t" if 2 * sum("\t" in row.strip() for row in rows) > len(rows) else " "
-        widths = Counter(len(table.split(row)) for row in rows)
+        widths: Counter[int] = Counter()
+        for row, count in Counter(rows).items():
+            widths[len(table.split(row))] += count
         table.width = max(widths, key=widths.__getitem__, default=1)
         blocks = list(table._blocks())
-        if table.width > 1 and _numbered([table.cells(at)[0] for at in block] for block in blocks):
+        if table.width > 1 and _numbered([table.cells[at][0] for at in block] for block in blocks):
             table.token_column = 1
             blocks = [
-                [at for at in block if not _NOT_A_WORD.fullmatch(table.cells(at)[0])]
+                [at for at in block if not _NOT_A_WORD.fullmatch(table.cells[at][0])]
                 for block in blocks
             ]
         table.sentences = blocks
@@ -58,31 +62,34 @@ class Conll:
             return [cell.strip(" ") for cell in line.rstrip("\t ").split("\t")]
         return re.split("[ \t]+", line.strip(" \t"))
 
-    def cells(self, at: int) -> list[str]:
-        return self.split(self.lines[at])
+    @cached_property
+    def cells(self) -> list[list[str]]:
+        """Each line's. Equal lines share one list."""
+        return list(map(cache(self.split), self.lines))
 
     def rows(self) -> Iterator[int]:
-        return (at for sentence in self.sentences for at in sentence)
+        return chain.from_iterable(self.sentences)
 
-    def column(self, sentence: list[int], column: int) -> list[str]:
-        return [self.cells(at)[column] for at in sentence]
+    def column(self, rows: Iterable[int], column: int) -> list[str]:
+        return [self.cells[at][column] for at in rows]
+
+    def values(self, column: int) -> Counter[str]:
+        return Counter(self.column(self.rows(), column))
 
     def ragged_row(self) -> int | None:
-        return next((at for at in self.rows() if len(self.cells(at)) != self.width), None)
+        return next((at for at in self.rows() if len(self.cells[at]) != self.width), None)
 
     def check_rows(self) -> None:
         if (at := self.ragged_row()) is not None:
             raise InputError(
                 f"{self.name}, line {at + 1}: expected {self.width} columns, as in the other "
-                f"rows, but found {len(self.cells(at))}."
+                f"rows, but found {len(self.cells[at])}."
             )
 
     def label_columns(self) -> list[int]:
         """The columns after the tokens that hold nothing but labels."""
-        columns = list(range(self.token_column + 1, self.width))
-        for cells in map(self.cells, self.rows()):
-            columns = [column for column in columns if _LABEL.fullmatch(cells[column])]
-        return columns
+        columns = range(self.token_column + 1, self.width)
+        return [column for column in columns if all(map(_LABEL.fullmatch, self.values(column)))]
 
     def find_labels(self, number: int | None = None) -> int:
         """The column of that number, counted from 1, or else the last that is mostly labels."""
@@ -90,17 +97,15 @@ class Conll:
             raise UsageError(f"{self.name} has no labels in column {number} of {self.width}.")
         if self.sentences and self.width == self.token_column + 1:
             raise InputError(f"{self.name} has no labels. Give rows of a token and its label.")
-        votes = Counter(
-            column
-            for cells in map(self.cells, self.rows())
+        votes = {
+            column: sum(n for value, n in self.values(column).items() if _LABEL.fullmatch(value))
             for column in range(self.token_column + 1, self.width)
-            if _LABEL.fullmatch(cells[column])
-        )
+        }
         tokens = sum(map(len, self.sentences))
         likely = [column for column, count in votes.items() if 2 * count > tokens]
         column = max(likely, default=self.width - 1) if number is None else number - 1
-        for at in self.rows():
-            if not _LABEL.fullmatch(label := self.cells(at)[column]):
+        for at in self.rows() if votes.get(column, 0) < tokens else ():
+            if not _LABEL.fullmatch(label := self.cells[at][column]):
                 raise InputError(
                     f"{self.name}, line {at + 1}: the label {label!r} is in no known scheme. Use "
                     "BIO, IOB1, BIOES or BILOU, such as O, B-PER and I-PER, or name another "
@@ -115,13 +120,11 @@ class Conll:
                 if block:
                     yield block
                 block = []
-            elif not self._is_comment(line):
+            elif not (line.startswith("#") and self._is_comment(line)):
                 block.append(at)
 
     def _is_comment(self, line: str) -> bool:
         """`#` and `#hashtag` are tokens too, when their line looks like a row."""
-        if not line.startswith("#"):
-            return False
         cells = self.split(line)
         if len(cells) != self.width:
             return True

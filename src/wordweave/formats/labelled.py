@@ -21,6 +21,7 @@ from wordweave.formats.conll import (
     recognise_scheme,
     write_chunks,
 )
+from wordweave.formats.json_lines import unbroken
 from wordweave.formats.streams import PathLike, display_name, format_suffix, read_lines
 from wordweave.text import Pair, Sentence, Span, check_length
 
@@ -184,9 +185,8 @@ def _write_conll(
             if span
         ]
         for at, label in zip(rows, write_chunks(chunks, len(rows), scheme), strict=True):
-            cells = table.cells(at)
-            cells[column : column + 1] = [label]
-            lines[at] = separator.join(cells)
+            cells = table.cells[at]
+            lines[at] = separator.join([*cells[:column], label, *cells[column + 1 :]])
     tokens = set(table.rows())
     for at, line in enumerate(lines):
         short = (
@@ -201,7 +201,7 @@ def _write_conll(
 def _old_labels(table: Conll, types: set[str]) -> int:
     """The column of the same kind of labels, or a new one. Chunk tags are not overwritten."""
     for column in reversed(table.label_columns()):
-        held = {table.cells(at)[column][2:] for at in table.rows()} - {""}
+        held = {label[2:] for label in table.values(column)} - {""}
         if not held or held & types or table.width == table.token_column + 2:
             return column
     return table.width
@@ -228,7 +228,7 @@ def _read_jsonl(lines: list[str], translations: list[str], names: tuple[str, str
         for example, target, spans in zip(examples, targets, results, strict=True):
             moved = {a: span for a, span in zip(example.annotations, spans, strict=True) if span}
             record = annotated.move_annotations(records[example.line], target, moved)
-            yield json.dumps(record, ensure_ascii=False)
+            yield unbroken(json.dumps(record, ensure_ascii=False))
 
     if examples and not any(example.annotations for example in examples):
         log.warning("%s holds no spans under `spans`, `entities`, `label` or `answers`.", names[0])

@@ -89,6 +89,8 @@ class LanguageChoice:
             self.found = self.found or None not in sides
             return sides
         source = self.source(languages, source_language)
+        if len(languages) == 2 and source is not None:
+            return source, 1 - source
         targets = [at for at in range(len(languages)) if at != source]
         if len(targets) > 1 and len(set(languages)) > 2:
             raise InputError(

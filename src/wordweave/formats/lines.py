@@ -25,21 +25,22 @@ def read_line_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
     form, header_lines = _recognise(sample, path), 0
     parse: Callable[[str], Pair | str]
     if form == "jsonl":
-        parse = partial(_parse_json, keys=options.columns or ("source", "target"))
+        parse = partial(_parse_json, options.columns or ("source", "target"))
     elif form == "tsv":
         filled = [cell for line in sample for cell in line.split("\t") if cell.strip()]
         all_wrapped = len(filled) > 2 and all(map(_QUOTED_CELL.fullmatch, filled))
-        split = partial(_split_tabs, wrapped=_QUOTED_CELL if all_wrapped else _WRAPPED_CELL)
-        columns, header_lines = find_layout(list(map(split, sample)), options, display_name(path))
-        parse = partial(_parse_tabs, split=split, columns=columns)
+        wrapped = _QUOTED_CELL if all_wrapped else _WRAPPED_CELL
+        rows = [_split_tabs(line, wrapped) for line in sample]
+        columns, header_lines = find_layout(rows, options, display_name(path))
+        parse = partial(_parse_tabs, wrapped, *columns)
     else:
         parse = _parse_bars
     for number, line in enumerate(chain(sample, lines), 1):
         if not line or line.isspace():
             if not header_lines:  # under a header it is a spreadsheet's empty row, and no record
-                yield Record(number, EMPTY)
+                yield number, EMPTY
         elif number > header_lines:
-            yield Record(number, parse(line))
+            yield number, parse(line)
 
 
 def read_two_files(source: PathLike, target: PathLike, options: ReadOptions) -> Iterator[Record]:
@@ -59,7 +60,7 @@ def read_two_files(source: PathLike, target: PathLike, options: ReadOptions) -> 
         if left is None or right is None:
             shorter, longer = number - 1, number + sum(1 for _ in rows)
             check(*((shorter, longer) if left is None else (longer, shorter)))
-        yield Record(number, Pair(left, right))
+        yield number, Pair(left, right)
 
 
 def _recognise(sample: list[str], path: PathLike) -> str:
@@ -85,7 +86,7 @@ def _recognise(sample: list[str], path: PathLike) -> str:
 
 def _is_json_object(line: str) -> bool:
     try:
-        return isinstance(json.loads(line), dict)
+        return line.lstrip().startswith("{") and isinstance(json.loads(line), dict)
     except (ValueError, RecursionError):
         return False
 
@@ -104,16 +105,15 @@ def _split_tabs(line: str, wrapped: re.Pattern[str]) -> list[str]:
     return [m[1].replace('""', '"') if (m := wrapped.fullmatch(cell)) else cell for cell in cells]
 
 
-def _parse_tabs(
-    line: str, split: Callable[[str], list[str]], columns: tuple[int, int]
-) -> Pair | str:
-    cells = split(line)
-    if len(cells) <= max(columns):
-        return f"expected {max(columns) + 1} tab-separated columns, but found {len(cells)}."
-    return Pair(cells[columns[0]], cells[columns[1]])
+def _parse_tabs(wrapped: re.Pattern[str], source: int, target: int, line: str) -> Pair | str:
+    cells = _split_tabs(line, wrapped)
+    try:
+        return Pair(cells[source], cells[target])
+    except IndexError:
+        return f"expected {max(source, target) + 1} tab-separated columns, but found {len(cells)}."
 
 
-def _parse_json(line: str, keys: tuple[str, str]) -> Pair | str:
+def _parse_json(keys: tuple[str, str], line: str) -> Pair | str:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:

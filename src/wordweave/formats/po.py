@@ -16,9 +16,11 @@ from wordweave.text import Pair
 log = logging.getLogger(__name__)
 
 _CHARSET = re.compile(rb'"Content-Type:[^"]*charset=(?!CHARSET)([\w.:-]+)')
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_TEXT = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
+_STRING = re.compile(f'"({_TEXT})"')
 _LINE = re.compile(
-    rf"(msgctxt|msgid|msgid_plural|msgstr(?:\[\d\d?\])?)?\s*((?:{_STRING.pattern}\s*)++)(?:#.*)?"
+    r"(msgctxt|msgid|msgid_plural|msgstr(?:\[\d\d?\])?)?\s*"
+    rf'"(?P<first>{_TEXT})"\s*(?P<more>(?:"{_TEXT}"\s*)*+)(?:#.*)?'
 )
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{2})+)|\\(.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
@@ -39,24 +41,23 @@ def read_po_records(file: PeekedFile, options: ReadOptions) -> Iterator[Record]:
     """A record for each message, or for each form of a plural. A fuzzy one has no target."""
     choice = LanguageChoice(file.name, options.languages)
     encoding = options.encoding or _declared_charset(file)
-    header: dict[str, str] = {}
-    fuzzy = 0
+    held, singular_form, fuzzy = ("", ""), 0, 0
     for entry in _entries(read_universal_lines(file, encoding), file.name):
         texts = {key: _unescaped(parts, encoding) for key, parts in entry.strings.items()}
         if not texts["msgid"] and "msgctxt" not in texts:
             header = dict(re.findall(r"(?m)^([\w-]+): *(.*)", texts.get("msgstr", "")))
+            held = _language(header, "X-Source-Language"), _language(header, "Language")
+            singular_form = _singular_form(header)
             continue
-        languages = header.get("X-Source-Language"), header.get("Language")
-        held = tuple(normal_tag(language).partition("@")[0] for language in languages)
         swapped = choice.sides(held, held[0], entry.line)[0] == 1
         choice.check()
         fuzzy += entry.fuzzy
-        singular = f"msgstr[{_singular_form(header)}]" if "msgid_plural" in texts else None
+        singular = f"msgstr[{singular_form}]" if "msgid_plural" in texts else None
         for key, text in texts.items():
             if key.startswith("msgstr"):
                 source = texts["msgid" if singular in (key, None) else "msgid_plural"]
                 target = "" if entry.fuzzy else text
-                yield Record(entry.line, Pair(target, source) if swapped else Pair(source, target))
+                yield entry.line, Pair(target, source) if swapped else Pair(source, target)
     if fuzzy:
         log.info("%s: fuzzy entries count as untranslated, and there are %d.", file.name, fuzzy)
 
@@ -100,7 +101,8 @@ def _entries(lines: Iterable[str], name: str) -> Iterator[_Entry]:
                     "Each entry needs a msgid, then a msgstr, with their text in quotation marks."
                 )
             entry.line = entry.line or number
-            entry.strings.setdefault(keyword, []).extend(_STRING.findall(match[2]))
+            strings = [match["first"], *_STRING.findall(match["more"])]
+            entry.strings.setdefault(keyword, []).extend(strings)
     if entry.complete:
         yield entry
     elif entry.strings:
@@ -114,7 +116,12 @@ def _unescaped(parts: list[str], encoding: str) -> str:
         codes = (int(c[1:], 16) if c[0] == "x" else int(c, 8) for c in escape[1].split("\\")[1:])
         return codecs.decode(bytes(code % 256 for code in codes), encoding, "backslashreplace")
 
-    return _ESCAPE.sub(meaning, "".join(parts))
+    text = "".join(parts)
+    return _ESCAPE.sub(meaning, text) if "\\" in text else text
+
+
+def _language(header: dict[str, str], field: str) -> str:
+    return normal_tag(header.get(field)).partition("@")[0]
 
 
 def _singular_form(header: dict[str, str]) -> int:

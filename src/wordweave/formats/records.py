@@ -1,7 +1,7 @@
 """What every format's reader takes and gives."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TypeAlias
 
 from wordweave.text import Pair
 
@@ -13,10 +13,7 @@ class ReadOptions:
     languages: tuple[str, str] | None = None
 
 
-class Record(NamedTuple):
-    line: int
-    content: Pair | str
-    """The pair, or the reason why there is none."""
-
+Record: TypeAlias = tuple[int, Pair | str]
+"""A line's number, and the pair that starts there or the reason why there is none."""
 
 EMPTY = Pair("", "")

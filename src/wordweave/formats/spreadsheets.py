@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeAlias
 
 from wordweave.errors import InputError
 from wordweave.formats.columns import find_header, find_layout
@@ -25,11 +25,8 @@ MAX_WORKBOOK = 2**30
 _ROWS_SAMPLED = 200
 _DELIMITERS = "\t;,|"
 
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-    fault: str | None = None
+_Row: TypeAlias = tuple[int, list[str], str | None]
+"""A line's number, the cells that start there, and what is wrong with them."""
 
 
 def read_csv_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
@@ -39,14 +36,13 @@ def read_csv_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
     if sample and sample[0].lower().startswith("sep=") and len(sample[0]) == 6:  # Excel's hint
         delimiter, sample[0] = sample[0][4], "\n"
     else:
-        delimiter = max(_DELIMITERS, key=lambda delimiter: _regularity(sample, delimiter))
+        delimiter = max(_DELIMITERS, key=partial(_regularity, sample))
     text = "".join(sample)
     typed = f'{delimiter} "' in text and f'{delimiter}"' not in text  # as in: a, "b, c"
     reader = csv.reader(
         chain(sample, lines), delimiter=delimiter, skipinitialspace=typed, strict=True
     )
-    rows = _csv_rows(reader, name)
-    return _records(rows, options, name, delimited=True)
+    return _records(_csv_rows(reader, name), options, name, delimited=True)
 
 
 def read_workbook_records(path: PathLike, options: ReadOptions) -> Iterator[Record]:
@@ -63,7 +59,7 @@ def read_workbook_records(path: PathLike, options: ReadOptions) -> Iterator[Reco
     chosen = max(sheets, key=promise)
     if others := [title for title in sheets if title != chosen]:
         log.warning("%s: only the sheet %r is read, and not %s.", name, chosen, str(others)[1:-1])
-    rows = (_Row(number, cells) for number, cells in enumerate(sheets[chosen], 1))
+    rows = ((number, cells, None) for number, cells in enumerate(sheets[chosen], 1))
     return _records(rows, options, name, delimited=False)
 
 
@@ -71,22 +67,26 @@ def _records(
     rows: Iterator[_Row], options: ReadOptions, name: str, *, delimited: bool
 ) -> Iterator[Record]:
     sample = list(islice(rows, _ROWS_SAMPLED))
-    columns, first_row = find_layout([row.cells for row in sample], options, name, spreadsheet=True)
-    widths = Counter(len(row.cells) for row in sample[first_row:] if len(row.cells) > 1)
-    if max(columns) >= max((len(row.cells) for row in sample if row.cells), default=2**30):
-        raise InputError(f"{name} has no column {max(columns) + 1}. --columns counts from 1.")
+    table = [cells for _, cells, _ in sample]
+    (source, target), first_row = find_layout(table, options, name, spreadsheet=True)
+    needed = max(source, target) + 1
+    if needed > max(map(len, filter(None, table)), default=needed):
+        raise InputError(f"{name} has no column {needed}. --columns counts from 1.")
+    widths = Counter(len(cells) for cells in table[first_row:] if len(cells) > 1)
     usual = max(sorted(widths), key=widths.__getitem__, default=2)
-    width = len(sample[first_row - 1].cells) if first_row else max(usual, max(columns) + 1)
+    width = len(table[first_row - 1]) if first_row else max(usual, needed)
     for line, cells, fault in chain(sample[first_row:], rows):
-        if delimited and any(map(str.strip, cells[width:])):
+        if delimited and len(cells) > width and any(map(str.strip, cells[width:])):
             fault = (
                 f"expected {width} columns, but found {len(cells)}. "
                 "Put quotation marks around a cell that holds the separator."
             )
         if fault:
-            yield Record(line, fault)
+            yield line, fault
         elif any(map(str.strip, cells)):
-            yield Record(line, Pair(*(cells[at] if at < len(cells) else "" for at in columns)))
+            if len(cells) < needed:
+                cells = cells + [""] * needed
+            yield line, Pair(cells[source], cells[target])
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
@@ -106,7 +106,7 @@ def _csv_rows(reader: "Reader", name: str) -> Iterator[_Row]:
     while True:
         line = reader.line_num + 1
         try:
-            yield _Row(line, next(reader))
+            yield line, next(reader), None
         except StopIteration:
             return
         except csv.Error as error:
@@ -116,7 +116,7 @@ def _csv_rows(reader: "Reader", name: str) -> Iterator[_Row]:
             )
             if reader.line_num > line:  # it swallowed other rows
                 raise InputError(f"{name}, line {line}: {fault}") from None
-            yield _Row(line, [], fault)
+            yield line, [], fault
 
 
 def _read_sheets(path: PathLike) -> dict[str, list[list[str]]]:

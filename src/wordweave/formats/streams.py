@@ -117,15 +117,15 @@ def read_universal_lines(path: PathLike, encoding: str | None = None) -> Iterato
 def _split_lines(chunks: Iterable[str], path: PathLike) -> Iterator[str]:
     pending, count = "", 0
     for text in chunks:
-        *lines, pending = (pending + text).split("\n")
+        text = pending + text
+        *lines, pending = text.split("\n")
         if len(pending) > MAX_LINE:
             raise InputError(
                 f"{display_name(path)}, line {count + len(lines) + 1}: no line feed in "
                 f"{MAX_LINE:,} characters. Give one record a line."
             )
         count += len(lines)
-        for line in lines:
-            yield line.rstrip("\r")
+        yield from [line.rstrip("\r") for line in lines] if "\r" in text else lines
     if not count and "\r" in pending.strip():
         raise InputError(
             f"{display_name(path)} ends its lines with carriage returns alone. "

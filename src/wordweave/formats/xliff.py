@@ -11,7 +11,7 @@ _UNFINISHED = ("new", "needs-translation", "initial")
 
 def xliff1_units(unit: Element) -> Iterator[Unit]:
     """A `trans-unit`, or each of its segments. Suggestions in `alt-trans` are passed over."""
-    source, segmented, target = (_child(unit, name) for name in ("source", "seg-source", "target"))
+    source, segmented, target = _children(unit, "source", "seg-source", "target")
     file = next(unit.iterancestors("{*}file"), unit)
     languages = (
         _language(file.get("source-language"), source),
@@ -37,7 +37,7 @@ def xliff2_units(unit: Element, root: Element) -> Iterator[Unit]:
     """Each `segment` of a `unit`. `order` moves a target in the document, not from its source."""
     translatable = _translatable(unit)
     for segment in unit.iterchildren("{*}segment"):
-        source, target = _child(segment, "source"), _child(segment, "target")
+        source, target = _children(segment, "source", "target")
         languages = _language(root.get("srcLang"), source), _language(root.get("trgLang"), target)
         state = segment.get("state", "")
         yield _unit(segment, languages, source, target if translatable else None, state)
@@ -53,9 +53,11 @@ def _unit(
     return Unit(place.sourceline, languages[0], languages, (source, target))
 
 
-def _child(parent: Element, name: str) -> Element:
-    """The child of that name, or None. Extensions may use the name in another namespace."""
-    return next(parent.iterchildren(parent.tag[: parent.tag.find("}") + 1] + name), None)
+def _children(parent: Element, *names: str) -> list[Element]:
+    """The first child of each name, or None. Extensions may use the names in another namespace."""
+    tag, children = parent.tag, {child.tag: child for child in parent[::-1]}
+    namespace = tag[: tag.find("}") + 1]
+    return [children.get(namespace + name) for name in names]
 
 
 def _language(declared: str | None, side: Element | None) -> str:
@@ -63,13 +65,15 @@ def _language(declared: str | None, side: Element | None) -> str:
 
 
 def _translatable(unit: Element) -> bool:
-    flags = (element.get("translate") for element in (unit, *unit.iterancestors()))
-    return next(filter(None, flags), "yes") != "no"
+    while unit is not None and not unit.get("translate"):
+        unit = unit.getparent()
+    return unit is None or unit.get("translate") != "no"
 
 
 def _segments(side: Element | None) -> list[Element]:
-    markers = () if side is None else side.iter("{*}mrk")
-    return [marker for marker in markers if marker.get("mtype") == "seg"]
+    if side is None or not len(side):
+        return []
+    return [marker for marker in side.iter("{*}mrk") if marker.get("mtype") == "seg"]
 
 
 def _has_own_text(target: Element) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from json.encoder import encode_basestring
 from typing import NamedTuple
 
+from wordweave.formats.json_lines import unbroken
+
 
 class Substitution(NamedTuple):
     """`text`, which is in `language`, takes the place of `original[start:end]`."""
@@ -32,18 +34,10 @@ class Switched(NamedTuple):
                 for start, end, text, language in self.substitutions
             ]
         )
-        line = (
+        return unbroken(
             f'{{"original": {quote(self.original)}, "mixed": {quote(self.mixed)}, '
             f'"substitutions": [{substitutions}], '
             f'"language": {quote(self.language) if self.language else "null"}}}'
-        )
-        if line.isascii():
-            return line
-        # JSON allows these raw, but many readers of lines would break the record at them.
-        return (
-            line.replace("\x85", r"\u0085")
-            .replace("\u2028", r"\u2028")
-            .replace("\u2029", r"\u2029")
         )
 
 
