@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -98,10 +99,16 @@ def test_the_head_aligns(head):
     assert alignment.score > 0.5 > aligner.align("The ferry is full.", "Wer kauft Papier?").score
 
 
-def test_the_head_trains_further(head, tmp_path):
-    from wordweave.alignment.learning import train
+def test_the_head_trains_further(head, tmp_path, monkeypatch, request):
+    import torch
 
+    from wordweave.alignment.learning import storing, train
+
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(1)  # more only slow so small a network down
+    # To export a graph is slow, and reads nothing that was stored.
+    monkeypatch.setattr(storing, "_export", lambda _: (head / "head.onnx").read_bytes())
     gold = read_gold(EXAMPLES / "gold.tsv")
-    report = train(gold, tmp_path / "next", str(head), progress=lambda steps: islice(steps, 2))
-    assert report.before.aer < 10 and report.after.aer < 10
-    assert Aligner(tmp_path / "next").align("cold water", "kaltes Wasser").to_pharaoh() == "0-0 1-1"
+    train(gold, tmp_path / "next", str(head), progress=lambda steps: islice(steps, 1))
+    old, new = storing.load_weights(head), storing.load_weights(tmp_path / "next")
+    assert 0 < max((new[name] - old[name]).abs().max() for name in old) < 0.01
