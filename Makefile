@@ -1,7 +1,7 @@
 # Each target makes the environment that it needs, and makes it again when pyproject.toml changes.
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo test lint install-check
 
 demo: .venv/installed
 	.venv/bin/wordweave align examples/sample.txt --tokens words
@@ -14,6 +14,10 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
 	.venv-dev/bin/lint-imports
+
+# Installs from a wheel and from git, each extra alone, and the lowest versions. CHECKS picks some.
+install-check: .venv-dev/installed
+	.venv-dev/bin/python scripts/check_install.py $(CHECKS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
