@@ -4,6 +4,7 @@ python benchmarks/features.py                  # everything, as docs/feature-spe
 python benchmarks/features.py score "read TMX" # the rows whose names start so
 """
 
+import gc
 import logging
 import sys
 import tempfile
@@ -30,6 +31,7 @@ def timed(work):
     """The cost of a call, or of the command with these arguments."""
     if isinstance(work, list):
         return measure(work)
+    gc.freeze()  # or a call might pay for a collection over all that earlier rows have loaded
     start = time.perf_counter()
     work()
     return Cost(time.perf_counter() - start, 0)

@@ -36,7 +36,7 @@ row = section(ROWS, "The lexicon", usual=PAIRS)
 _numbers = count()
 
 
-def _using(path, method, *arguments, **options):
+def _using(path, method, /, *arguments, **options):
     def call():
         with Lexicon(path) as lexicon:
             getattr(lexicon, method)(*arguments, **options)
@@ -56,7 +56,7 @@ def _exported(lexicon, languages, min_confidence):
     return path
 
 
-def add(bench, sample, /, onto=None, **options):
+def add(bench, sample, onto=None, **options):
     path = _scratch(sample, onto and bench.sample(onto, PAIRS).lexicon)
     return Job(
         floor=(floors.split_words, sample.tsv),
@@ -67,7 +67,11 @@ def add(bench, sample, /, onto=None, **options):
 
 row("lexicon add", SPLITTING, python=ALL, command=(ONE, USUAL))(add)
 row("lexicon add, to ten times", SPLITTING, python=(ONE,))(partial(add, onto=TENFOLD))
-row("lexicon add, mcopsa", SPLITTING, python=(USUAL,))(partial(add, method="mcopsa"))
+
+
+@row(f"lexicon add, mcopsa on {PAIRS // 10} pairs", SPLITTING, python=(USUAL,))
+def add_mcopsa(bench, sample):
+    return add(bench, bench.sample(sample.column, PAIRS // 10), method="mcopsa")
 
 
 @row("lexicon add, beside a peer", "eflomal", command=(USUAL,))
