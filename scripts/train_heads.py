@@ -1,22 +1,26 @@
-"""Train the heads that ship with wordweave. It takes 15 minutes on two cores, and 12 GB.
+"""Train the heads that ship with wordweave. It takes half an hour on two cores, and 12 GB.
 
-Two teachers learn from the en-cs and ja-en gold, on more of LaBSE's layers than `best` runs. They
-label FLORES in five other languages, and both presets learn from the gold and from those labels.
+Two teachers learn from the en-cs and ja-en gold, on eight layers of LaBSE. They label FLORES in
+five other languages, and a head for each preset learns from the gold and those labels, on six
+layers. That of `best` labels more of FLORES. Last, both learn on with fewer, tuned layers.
 The XL-WA development sets are only scored. No test set is read.
 """
 
 import argparse
 import multiprocessing
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
+from adapters import Tuning, tune
 from distortions import distort
+from safetensors.torch import save
 
 from wordweave import read_pairs
 from wordweave.alignment import score
-from wordweave.alignment.head import SHIPPED, Description
+from wordweave.alignment.head import ADAPTER_FILE, SHIPPED, Description
 from wordweave.alignment.learning.examples import Example, joined, spoiled
 from wordweave.alignment.learning.fitting import (
     EncodedExample,
@@ -31,6 +35,7 @@ from wordweave.alignment.learning.network import Network
 from wordweave.alignment.learning.storing import save_head
 from wordweave.encoders import Checkpoint, Encoder
 from wordweave.formats import read_gold
+from wordweave.jobs import core_count
 from wordweave.text import Sentence
 
 LAYERS, TEACHER_LAYERS = [0, 2, 4, 6], [0, 4, 6, 8]
@@ -38,7 +43,12 @@ RECIPE = Recipe(epochs=2, rate=6e-3, meaning_rate=1e-4)
 DISTORTIONS = 2
 """Each example is seen in this many forms in each epoch."""
 MAX_WORDS, HELD_BACK = 60, 100
-TAUGHT_LANGUAGES, TAUGHT_PAIRS = ["de", "hi", "ro", "ru", "tr"], 500
+TAUGHT_LANGUAGES = ["de", "hi", "ro", "ru", "tr"]
+TUNINGS = {
+    "best": (Tuning([0, 2, 3, 4], 2, Recipe(1, 2e-3, 5e-5, adapter_rate=1e-3)), 2000),
+    "fast": (Tuning([0, 2, 3, 4], 0, Recipe(1, 2e-3, 5e-5, adapter_rate=1.5e-3)), 4000),
+}
+"""Each with the number of model-labelled pairs that it sees."""
 THRESHOLD = 0.4
 """Unseen languages near English (XL-WA) do best at 0.5, and a far one (Japanese, when it is left
 out of training) at 0.3."""
@@ -56,10 +66,10 @@ def split_gold(path):
     return [each for each in examples if max(each.labels.shape) <= MAX_WORDS], gold[:HELD_BACK]
 
 
-def unlabelled_examples(data):
+def unlabelled_examples(data, count):
     for language in TAUGHT_LANGUAGES:
         pairs = list(read_pairs(data / "mt-test" / f"en-{language}.tsv.xz"))
-        for pair in Random(language).sample(pairs, TAUGHT_PAIRS):
+        for pair in Random(language).sample(pairs, count):
             source, target = (Sentence.split(side).words for side in pair)
             yield Example(source, target, np.zeros((len(source), len(target)), np.float32))
 
@@ -119,8 +129,26 @@ def teach(teachers, store, unlabelled, encoded):
         states.labels[:] = labels
 
 
-def ship(preset, network, held_back, development):
-    encoder = Encoder(Checkpoint.find(preset), LAYERS, "int8")
+def label(network, store, unlabelled):
+    """Fills in the examples' labels with the network's belief."""
+    encoded = store.encode(unlabelled)
+    lessons = prepare(network, store.read(encoded, LAYERS))
+    for example, (source, target, _), lesson in zip(unlabelled, encoded, lessons, strict=True):
+        example.labels[np.ix_(source.numbers, target.numbers)] = predict(network, lesson)[..., 0]
+
+
+def tune_and_ship(preset, network, gold, labelled, held_back, development):
+    (tuning, count), random = TUNINGS[preset], Random(0)
+    examples = gold + labelled[:count]
+    examples += joined(examples, 80, random) + spoiled(examples, 150, random)
+    adapter = tune(preset, network, examples, tuning)
+    ship(preset, network, adapter, tuning.layers, held_back, development)
+
+
+def ship(preset, network, adapter, layers, held_back, development):
+    (SHIPPED / preset).mkdir(parents=True, exist_ok=True)
+    (path := SHIPPED / preset / ADAPTER_FILE).write_bytes(save(adapter))
+    encoder = Encoder(replace(Checkpoint.find(preset), adapter=path), layers, "int8")
 
     def lessons(examples):
         return prepare(network, encode_examples(encoder, list(examples)))
@@ -138,7 +166,6 @@ def ship(preset, network, held_back, development):
         ),
         trained_on=CREDIT,
     )
-    (SHIPPED / preset).mkdir(parents=True, exist_ok=True)
     save_head(network, description, SHIPPED / preset)
 
 
@@ -147,7 +174,7 @@ def main(data):
     torch.manual_seed(0)
     czech, czech_back = split_gold(data / "gold" / "en-cs.tsv")
     japanese, japanese_back = split_gold(data / "gold" / "ja-en.tsv")
-    unlabelled = list(unlabelled_examples(data))
+    unlabelled = list(unlabelled_examples(data, 500))
     best, fast = Store("best", sorted({*LAYERS, *TEACHER_LAYERS})), Store("fast", LAYERS)
 
     best_gold = best.encode(czech + japanese)
@@ -169,8 +196,12 @@ def main(data):
     )
     development = {"en-cs": czech_back, "ja-en": japanese_back}
     development |= {path.stem: read_gold(path) for path in sorted(data.glob("gold/xlwa-dev*"))}
+    label(students[0], best, labelled := list(unlabelled_examples(data, 800)))
+    Random(1).shuffle(labelled)
+    torch.set_num_threads(core_count())
+    gold, held_back = czech + japanese, czech_back + japanese_back
     for preset, network in zip(("best", "fast"), students, strict=True):
-        ship(preset, network, czech_back + japanese_back, development)
+        tune_and_ship(preset, network, gold, labelled, held_back, development)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,11 @@ class UsageError(WordweaveError, ValueError):
     """A call whose arguments make no sense, alone or together."""
 
 
+def gist(error: BaseException) -> str:
+    """The first sentence of another library's message."""
+    return str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Name the extra to install, and how, if any of its modules is missing."""
     if not all(map(find_spec, modules)):

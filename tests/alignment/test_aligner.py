@@ -128,13 +128,13 @@ def test_a_model_without_a_head_uses_pmi(tiny_model):
 def test_a_head_that_cannot_be_used_is_refused_by_name(tiny_model, tmp_path, change):
     folder = shutil.copytree(SHIPPED / "fast", tmp_path / "my-head")
     description = json.loads((folder / "head.json").read_bytes())
-    description |= {"format": {"format": 2}, "encoder": {"encoder": str(tiny_model("bert"))}}.get(
+    description |= {"format": {"format": 9}, "encoder": {"encoder": str(tiny_model("bert"))}}.get(
         change, {}
     )
     (folder / "head.json").write_text(json.dumps(description))
     if change == "graph":
         (folder / "head.onnx").write_bytes(b"half")
-    causes = {"format": "format 2", "encoder": "other weights", "graph": "damaged"}
+    causes = {"format": "format 9", "encoder": "other weights", "graph": "damaged"}
     with pytest.raises(ModelError, match=f"my-head.*{causes[change]}"):
         Aligner(folder)
 

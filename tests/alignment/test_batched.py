@@ -52,7 +52,7 @@ def test_half_precision_is_the_default_and_agrees(on_gpu):
     assert half.explain(*SENTENCES[0]).alignment.indices == full.align(*SENTENCES[0]).indices
 
 
-def test_nothing_is_left_on_the_cpu_or_comes_back_but_links(on_gpu, monkeypatch):
+def test_the_head_stays_on_its_device_and_only_links_come_back(on_gpu, monkeypatch):
     """Tensors on the meta device hold no values, and refuse to mix with the CPU's."""
     aligner, returned = on_gpu(precision="float32"), []
     sides = aligner.encoder.run(
@@ -60,7 +60,6 @@ def test_nothing_is_left_on_the_cpu_or_comes_back_but_links(on_gpu, monkeypatch)
     )
     judge = BatchedJudge(aligner.encoder, aligner._head, None)
     judge._network.to("meta")
-    monkeypatch.setattr(aligner.encoder.backend, "device", torch.device("meta"))
     monkeypatch.setattr(
         torch.Tensor, "cpu", lambda t: returned.append(t.shape) or torch.ones(t.shape)
     )
@@ -70,13 +69,13 @@ def test_nothing_is_left_on_the_cpu_or_comes_back_but_links(on_gpu, monkeypatch)
     assert returned == [(2, 8, 8, 2)]
 
 
-def scarce(monkeypatch, aligner, tokens):
+def scarce(monkeypatch, aligner, tokens, error):
     backend = aligner.encoder.backend
     model = backend._model
 
     def forward(ids, **options):
         if ids.numel() > tokens:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+            raise error
         return model(ids, **options)
 
     monkeypatch.setattr(backend, "batch_tokens", backend.batch_tokens)
@@ -87,11 +86,16 @@ def test_short_of_memory_it_takes_smaller_batches(on_gpu, monkeypatch):
     aligner = on_gpu(precision="float32")
     pairs = [(f"{n} dogs ran.", f"{n} Hunde liefen.") for n in range(120)]
     expected = [each.indices for each in aligner.align_chunk(pairs)]
-    scarce(monkeypatch, aligner, 100)
+    scarce(monkeypatch, aligner, 100, torch.OutOfMemoryError("CUDA out of memory."))
     assert [each.indices for each in aligner.align_chunk(pairs)] == expected
 
 
 def test_out_of_memory_for_one_pair_it_says_so(on_gpu, monkeypatch):
-    scarce(monkeypatch, aligner := on_gpu(precision="float32"), 1)
+    scarce(
+        monkeypatch,
+        aligner := on_gpu(precision="float32"),
+        1,
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED"),
+    )
     with pytest.raises(ModelError, match="GPU is out of memory"):
         aligner.align(*SENTENCES[0])

@@ -1,3 +1,5 @@
+import shutil
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -5,14 +7,13 @@ import pytest
 import torch
 
 from wordweave import Aligner
-from wordweave.alignment.head import SHIPPED, head_inputs
+from wordweave.alignment.head import SHIPPED, Head, head_inputs
 from wordweave.alignment.learning import train
 from wordweave.alignment.learning.evidence import Evidence
 from wordweave.alignment.learning.examples import Example, joined, spoiled
-from wordweave.alignment.learning.fitting import _padded, encode_examples, predict, prepare
-from wordweave.alignment.learning.network import Network
-from wordweave.alignment.learning.storing import load_weights
-from wordweave.errors import InputError, UsageError
+from wordweave.alignment.learning.fitting import encode_examples, padded, predict, prepare
+from wordweave.alignment.learning.storing import load_network
+from wordweave.errors import InputError, ModelError, UsageError
 from wordweave.text import GoldPair, Sentence
 
 
@@ -31,9 +32,7 @@ def toy_gold(count):
 
 @pytest.fixture(scope="module")
 def network():
-    network = Network(4, 384)
-    network.load_state_dict(load_weights(SHIPPED / "fast"))
-    return network.eval()
+    return load_network(Head.find("fast"))
 
 
 def test_the_shipped_graph_is_the_network(aligner, network):
@@ -45,11 +44,11 @@ def test_the_shipped_graph_is_the_network(aligner, network):
 
 def test_padding_changes_nothing(aligner, network):
     lessons = prepare(network, encode_examples(aligner.encoder, list(map(Example.of, toy_gold(6)))))
-    batch = Evidence(*map(_padded, list(zip(*lessons, strict=True))[:3]))
-    for lesson, padded in zip(lessons, network.weigh(batch)[-1].sigmoid().detach(), strict=True):
+    batch = Evidence(*map(padded, list(zip(*lessons, strict=True))[:3]))
+    for lesson, links in zip(lessons, network.weigh(batch)[-1].sigmoid().detach(), strict=True):
         rows, columns = lesson.labels.shape
         np.testing.assert_allclose(
-            padded[:rows, :columns], predict(network, lesson)[..., 0], atol=1e-4
+            links[:rows, :columns], predict(network, lesson)[..., 0], atol=1e-4
         )
 
 
@@ -104,3 +103,22 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(UsageError, match="other than a head"):
         train(toy_gold(30), tmp_path, "fast")
+
+
+def test_a_head_from_a_preset_brings_the_presets_adapter(aligner, tmp_path, monkeypatch):
+    graph = (SHIPPED / "fast" / "head.onnx").read_bytes()
+    monkeypatch.setattr("wordweave.alignment.learning.storing._export", lambda _: graph)
+    train(toy_gold(30), tmp_path, "fast", progress=lambda steps: islice(steps, 1))
+    pair = "The old bridge was closed.", "Le vieux pont était fermé."
+    ours, theirs = (each.align(*pair).probabilities for each in (Aligner(tmp_path), aligner))
+    np.testing.assert_array_equal(ours, theirs)
+
+
+def test_a_head_without_its_adapter_is_refused(tmp_path):
+    folder = shutil.copytree(SHIPPED / "fast", tmp_path / "head")
+    (folder / "adapter.safetensors").write_bytes(b"cut")
+    with pytest.raises(ModelError, match=r"adapter\.safetensors is missing or damaged"):
+        Aligner(folder)
+    (folder / "adapter.safetensors").unlink()
+    with pytest.raises(ModelError, match=r"adapter\.safetensors is missing or damaged"):
+        Aligner(folder)

@@ -45,6 +45,21 @@ def test_int8_is_close_and_free_of_neighbours_on_each_runtime(tiny_model, monkey
         np.testing.assert_array_equal(rough, encode(folder, [text], "int8")[0])
 
 
+def test_an_adapter_gives_the_states_of_changed_weights(tiny_model, tmp_path):
+    base, name = tiny_model("bert"), "encoder.layer.0.intermediate.dense.weight"
+    up, down = torch.linspace(-1, 1, 128).view(64, 2), torch.linspace(-1, 1, 64).view(2, 32)
+    save_file({f"{name}.up": up, f"{name}.down": down}, tmp_path / "adapter")
+    changed = shutil.copytree(base, tmp_path / "changed")
+    weights = load_file(base / "model.safetensors")
+    weights[f"bert.{name}"] += up @ down
+    save_file(weights, changed / "model.safetensors")
+    plain = encode(base)[0]  # its graph is in the cache now, and must not be taken
+    encoder = Encoder(Checkpoint(str(base), adapter=tmp_path / "adapter"), (0, 1, 2), "float32")
+    [adapted] = encoder.encode([Sentence.split(TEXTS[0])])
+    np.testing.assert_allclose(adapted.states, reference(changed, TEXTS[0]), atol=1e-4)
+    assert abs(adapted.states - plain).max() > 0.1
+
+
 def test_auto_keeps_to_float32_if_int8_is_too_rough(tiny_model, monkeypatch):
     checkpoint = Checkpoint.find(str(tiny_model("bert")))
     assert Encoder(checkpoint, [2]).backend.precision == "int8"

@@ -5,7 +5,6 @@ import platform
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from itertools import starmap
 from pathlib import Path
 from typing import Any, get_args
 
@@ -73,7 +72,7 @@ class Aligner:
         layers = [checkpoint.default_layer if layer is None else layer]
         self.threshold = 0.5
         if self._head:
-            self._head.check(checkpoint)
+            checkpoint = self._head.adapt(checkpoint)
             layers = self._head.description.layers
             self.threshold = self._head.description.threshold if threshold is None else threshold
         self.encoder = Encoder.shared(checkpoint, layers, precision, device)
@@ -140,7 +139,7 @@ class Aligner:
             similarity, cells = Similarity.between(left, right), np.ix_(left.numbers, right.numbers)
             cosine[cells] = similarity.by_word(similarity.cosines)
             pmi[cells] = similarity.by_word(pointwise_mutual_information(similarity.cosines))
-        (alignment,) = self.link(sentences, [left, right])
+        (alignment,) = self.link(sentences, [left, right], shared_pool())
         return Explanation(alignment, cosine, pmi, alignment.probabilities if self._head else None)
 
     def align_chunk(
@@ -157,7 +156,7 @@ class Aligner:
     ) -> list[Alignment]:
         sentences = [_split(side) for source, target in pairs for side in (source, target)]
         if not self._batched:
-            return self.link(sentences, self.encode(sentences, helpers))
+            return self.link(sentences, self.encode(sentences, helpers), helpers)
         plans = [self.encoder.plan(sentence, whole=not self._head) for sentence in sentences]
         return self._assemble(sentences, plans, self._batched(plans))
 
@@ -167,10 +166,20 @@ class Aligner:
         """The fixed methods see as much text at once as the model can, as in their papers."""
         return self.encoder.encode(sentences, helpers, whole=not self._head)
 
-    def link(self, sentences: Sequence[Sentence], sides: Sequence[Encoded]) -> list[Alignment]:
+    def link(
+        self,
+        sentences: Sequence[Sentence],
+        sides: Sequence[Encoded],
+        helpers: Executor | None = None,
+    ) -> list[Alignment]:
         """Align sentences that were encoded already: a source, its target, and so on."""
-        tiles = decide_in_tiles(partial(starmap, self._head or self._apply_rule), sides)
-        return self._assemble(sentences, sides, tiles)
+        judge = self._head or self._apply_rule
+
+        def decide(parts: list[tuple[Encoded, Encoded]]) -> Iterator[Matrix]:
+            spread = helpers.map if helpers and len(parts) > 1 else map
+            return spread(lambda part: judge(*part), parts)
+
+        return self._assemble(sentences, sides, decide_in_tiles(decide, sides))
 
     def _apply_rule(self, source: Encoded, target: Encoded) -> Matrix:
         return as_values(FIXED_METHODS[self.method](Similarity.between(source, target)))

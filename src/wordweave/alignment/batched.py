@@ -1,5 +1,6 @@
 """Whole chunks on PyTorch's device. States never leave it: only each pair's links come back."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -22,6 +23,7 @@ Sides: TypeAlias = tuple[Encoded, Encoded]
 
 _CELLS_A_TOKEN = 32
 _LEAST_BATCH_TOKENS = 128
+_CALLS_BEFORE_GROWING = 100
 
 
 class BatchedJudge:
@@ -35,23 +37,30 @@ class BatchedJudge:
         if head:
             from wordweave.alignment.learning.storing import load_network
 
-            self._network = load_network(head).to(self._backend.device)
+            with explained_memory():
+                self._network = load_network(head).to(self._backend.device)
+        self._usual_tokens, self._calls = self._backend.batch_tokens, 0
 
     def __call__(self, plans: Sequence[Plan]) -> list[list[Tile]]:
         """The tiles of each source and target. If memory runs out, less is taken at a time."""
         backend, tiles = self._backend, list[list[Tile]]()
         with backend.turn, torch.inference_mode():
+            self._calls += 1
+            if self._calls % _CALLS_BEFORE_GROWING == 0:  # the shortage may have passed
+                backend.batch_tokens = min(2 * backend.batch_tokens, self._usual_tokens)
             while rest := plans[2 * len(tiles) :]:
                 ends = np.cumsum([plan.bounds[-1] for plan in rest])[1::2]
                 pairs = max(1, int(np.searchsorted(ends, 8 * backend.batch_tokens)))
                 try:
                     with explained_memory():
                         tiles += decide_in_tiles(self._decide, self._encoder.run(rest[: 2 * pairs]))
+                    continue
                 except DeviceFullError:
                     if backend.batch_tokens <= _LEAST_BATCH_TOKENS:
                         raise
-                    backend.batch_tokens //= 2
-                    log.warning("The GPU is short of memory, so batches are halved.")
+                backend.batch_tokens //= 2
+                log.warning("The GPU is short of memory, so batches are halved.")
+                gc.collect()  # the traceback holds the failed batch
         return tiles
 
     def _decide(self, pairs: list[Sides]) -> list[Matrix]:
@@ -65,7 +74,7 @@ class BatchedJudge:
     def _apply_head(
         self, sources: Sequence[Encoded], targets: Sequence[Encoded]
     ) -> Iterator[Matrix]:
-        evidence = self._network.witness(*self._head_inputs(sources), *self._head_inputs(targets))
+        evidence = self._network.witness(*padded_inputs(sources), *padded_inputs(targets))
         links = self._network.judge(evidence).cpu().numpy()
         for values, source, target in zip(links, sources, targets, strict=True):
             yield values[: len(source.words), : len(target.words)]
@@ -75,7 +84,7 @@ class BatchedJudge:
     ) -> Iterator[Matrix]:
         """The fixed rules are cheap, so they read the batch's similarities on the CPU."""
         assert self._rule
-        left, right = self._states(sources)[:, :, -1], self._states(targets)[:, :, -1]
+        left, right = padded_states(sources)[:, :, -1], padded_states(targets)[:, :, -1]
         dots = left @ right.mT
         cosines = dots / (left.norm(dim=-1)[:, :, None] * right.norm(dim=-1)[:, None])
         matrices = torch.stack([dots, cosines], dim=1).cpu().numpy()
@@ -84,19 +93,22 @@ class BatchedJudge:
             similarity = Similarity(own[0], own[1], source.bounds[:-1], target.bounds[:-1])
             yield as_values(self._rule(similarity))
 
-    def _states(self, sides: Sequence[Encoded]) -> Tensor:
-        """In full precision, which the head's exponentials need."""
-        places = self._backend.upload(_padded([int(side.bounds[-1]) for side in sides]))
-        return torch.cat([side.states for side in sides])[places].float()
 
-    def _head_inputs(self, sides: Sequence[Encoded]) -> tuple[Tensor, Tensor, Tensor]:
-        bounds = np.concatenate([side.bounds for side in sides])
-        spelt = spellings(chain.from_iterable(side.words for side in sides))
-        return (
-            self._states(sides),
-            self._backend.upload(bounds[_padded([len(side.bounds) for side in sides])]),
-            self._backend.upload(spelt[_padded([len(side.words) for side in sides])]),
-        )
+def padded_states(sides: Sequence[Encoded]) -> Tensor:
+    """In full precision, which the head's exponentials need."""
+    states = torch.cat([side.states for side in sides])
+    places = torch.from_numpy(_padded([int(side.bounds[-1]) for side in sides]))
+    return states[places.to(states.device)].float()
+
+
+def padded_inputs(sides: Sequence[Encoded]) -> tuple[Tensor, ...]:
+    """What a head reads of one side of a batch."""
+    states = padded_states(sides)
+    bounds = np.concatenate([side.bounds for side in sides])
+    spelt = spellings(chain.from_iterable(side.words for side in sides))
+    bounds = bounds[_padded([len(side.bounds) for side in sides])]
+    spelt = spelt[_padded([len(side.words) for side in sides])]
+    return states, *(torch.from_numpy(array).to(states.device) for array in (bounds, spelt))
 
 
 def _padded(lengths: list[int]) -> np.ndarray:

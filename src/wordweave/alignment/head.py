@@ -1,10 +1,10 @@
-"""A trained head as it is stored and run: one ONNX graph, and a description beside it."""
+"""A trained head as it is stored and run: one ONNX graph, a description, and perhaps an adapter."""
 
 import json
 import unicodedata
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 
 from wordweave.encoders import PRESETS, Checkpoint, Encoded, Encoder
 from wordweave.encoders.runtimes import Runner, onnx_runtime
+from wordweave.encoders.weights import Weights
 from wordweave.errors import ModelError
 from wordweave.jobs import content_name
 from wordweave.text import Matrix, is_punctuation
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION_FILE = "head.json"
 GRAPH_FILE = "head.onnx"
+WEIGHTS_FILE = "head.safetensors"
+ADAPTER_FILE = "adapter.safetensors"
 SHIPPED = Path(__file__).with_name("heads")
 
 
@@ -34,6 +37,8 @@ class Description:
     threshold: float
     score_weights: list[float]
     trained_on: str
+    has_adapter: bool = False
+    """Whether it tunes the encoder, which lets fewer layers do the work of more."""
     format: int = FORMAT_VERSION
 
     @classmethod
@@ -42,7 +47,7 @@ class Description:
     ) -> Self:
         model = encoder.checkpoint
         reads = model.name, model.revision, model.fingerprint, list(encoder.layers)
-        return cls(*reads, threshold, score_weights, trained_on)
+        return cls(*reads, threshold, score_weights, trained_on, bool(model.adapter))
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
@@ -78,18 +83,27 @@ class Head:
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.find(self.description.encoder, self.description.revision)
 
-    def check(self, checkpoint: Checkpoint) -> None:
+    def adapt(self, checkpoint: Checkpoint) -> Checkpoint:
+        """The encoder as this head reads it."""
         if checkpoint.fingerprint != self.description.fingerprint:
             raise ModelError(
                 f"The head {self.folder} was trained on other weights than {checkpoint} has. "
                 "Restore that encoder, or train a head for this one."
             )
         _ = self._run  # a damaged graph fails now, and not in the middle of a stream
+        if not self.description.has_adapter:
+            return checkpoint
+        try:
+            Weights(adapter := self.folder / ADAPTER_FILE)
+        except (OSError, ModelError) as error:
+            raise ModelError(f"{adapter} is missing or damaged. Train the head again.") from error
+        return replace(checkpoint, adapter=adapter)
 
     @property
     def identity(self) -> str:
         """Changes when the head is trained again."""
-        return content_name(self.description, (self.folder / GRAPH_FILE).read_bytes())
+        paths = (self.folder / name for name in (GRAPH_FILE, WEIGHTS_FILE, ADAPTER_FILE))
+        return content_name(self.description, [p.read_bytes() for p in paths if p.exists()])
 
     def __call__(self, source: Encoded, target: Encoded) -> Matrix:
         """[source word, target word, 2]: a link's probability, and its strength for the score."""
@@ -105,7 +119,7 @@ class Head:
 
 
 def head_inputs(source: Encoded, target: Encoded) -> dict[str, NDArray[Any]]:
-    """What every head of format 1 reads. All that follows from it lies in the head's own graph."""
+    """What every head reads. All that follows from it lies in the head's own graph."""
     inputs: dict[str, NDArray[Any]] = {}
     for name, side in (("source", source), ("target", target)):
         inputs[f"{name}_states"] = side.states

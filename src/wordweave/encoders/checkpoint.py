@@ -33,6 +33,8 @@ class Checkpoint:
     name: str
     """A folder, or a repository on the hub."""
     revision: str | None = None
+    adapter: Path | None = None
+    """Small changes to its weights, which a head brings along."""
 
     @classmethod
     def find(cls, model: str, revision: str | None = None) -> Self:
@@ -118,6 +120,13 @@ class Checkpoint:
         stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
         digest = hashlib.sha256(repr((self.name, self.revision, stamps)).encode()).hexdigest()
         return f"{Path(self.name).name[:60]}-{digest[:12]}"
+
+    @cached_property
+    def adapted_key(self) -> str:
+        """The same for what depends on the adapter too."""
+        if not self.adapter:
+            return self.key
+        return f"{self.key}-{hashlib.sha256(self.adapter.read_bytes()).hexdigest()[:12]}"
 
     @cached_property
     def fingerprint(self) -> str:

@@ -42,8 +42,8 @@ class CpuBackend:
                 "This CPU cannot compute in bfloat16. Use --precision auto or float32."
             )
         self._checkpoint, self._splitter, self._layers = checkpoint, splitter, layers
-        self._weights = Weights(checkpoint.modern_file("model.safetensors"))
-        name = f"{checkpoint.key}-v{_RECIPE}-layers-{'-'.join(map(str, layers))}"
+        self._weights = Weights(checkpoint.modern_file("model.safetensors"), checkpoint.adapter)
+        name = f"{checkpoint.adapted_key}-v{_RECIPE}-layers-{'-'.join(map(str, layers))}"
         if precision in ("auto", "int8"):
             folder = cached(f"{name}-int8", self._build_int8)
             accurate = float((folder / "error").read_text()) <= _MAX_INT8_ERROR

@@ -95,7 +95,7 @@ class Encoder:
     def shared(
         checkpoint: Checkpoint, layers: Sequence[int], precision: Precision, device: Device
     ) -> "Encoder":
-        key = checkpoint.key, tuple(layers), precision, device
+        key = checkpoint.adapted_key, tuple(layers), precision, device
         encoder = _ENCODERS[key] = _ENCODERS.get(key) or Encoder(
             checkpoint, layers, precision, device
         )

@@ -1,5 +1,6 @@
 """The back end for other architectures and for GPUs, and the way out of older file formats."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -10,13 +11,13 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
 from safetensors.torch import save
 from torch import Tensor
 
 from wordweave.encoders.checkpoint import Checkpoint
 from wordweave.encoders.protocol import Device, Precision
-from wordweave.errors import ModelError
+from wordweave.encoders.weights import Weights
+from wordweave.errors import ModelError, gist
 
 
 class DeviceFullError(ModelError):
@@ -37,6 +38,10 @@ class TorchBackend:
         model = _load_model(checkpoint)
         if checkpoint.is_native:
             del model.encoder.layer[max(*layers, 1) :]
+        if checkpoint.adapter:
+            adapter = Weights(checkpoint.adapter)
+            for name, weight in model.encoder.named_parameters("encoder"):
+                weight.data = weight.data + torch.as_tensor(adapter.change(name))
         with explained_memory():
             self._model = model.to(self.device, getattr(torch, self.precision)).eval()
         self._layers, self._padding = layers, checkpoint.config.get("pad_token_id") or 0
@@ -48,17 +53,15 @@ class TorchBackend:
         filled = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(filled.shape, self._padding)
         ids[filled] = np.fromiter(chain.from_iterable(sequences), np.int64)
+        arrays = ids, filled, np.flatnonzero(filled)
         with self.turn, explained_memory(), torch.inference_mode():
-            rows, mask, places = map(self.upload, (ids, filled, np.flatnonzero(filled)))
+            rows, mask, places = (torch.from_numpy(array).to(self.device) for array in arrays)
             states = self._model(rows, attention_mask=mask.long(), output_hidden_states=True)
             chosen = [states.hidden_states[layer].flatten(0, 1)[places] for layer in self._layers]
             return torch.stack(chosen, dim=1)
 
     def join(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts))
-
-    def upload(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
 
 
 def find_gpu() -> torch.device:
@@ -71,7 +74,10 @@ def find_gpu() -> torch.device:
 def explained_memory() -> Iterator[None]:
     try:
         yield
-    except torch.OutOfMemoryError:
+    except RuntimeError as error:
+        # CUDA and its libraries also allocate for themselves, past PyTorch's OutOfMemoryError.
+        if not re.search("out of memory|ALLOC_FAILED", str(error)):
+            raise
         raise DeviceFullError(
             "The GPU is out of memory. Free some, or use --model fast or --device cpu."
         ) from None
@@ -86,8 +92,7 @@ def _reading(checkpoint: Checkpoint) -> Iterator[dict[str, Any]]:
     try:
         yield {"revision": checkpoint.revision, "trust_remote_code": False}
     except Exception as error:  # any of a dozen kinds, depending on the file at fault
-        reason = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-        raise ModelError(f"Cannot load {checkpoint.name}: {reason}.") from error
+        raise ModelError(f"Cannot load {checkpoint.name}: {gist(error)}.") from error
     finally:
         transformers.logging.set_verbosity(verbosity)
 

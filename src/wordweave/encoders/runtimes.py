@@ -30,7 +30,10 @@ def onnx_runtime(model: Path | bytes) -> Runner:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
     options.log_severity_level = 4  # faults are raised, and need no second telling
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    slower = ["SkipLayerNormFusion"]  # than the two nodes that it replaces, by far
+    session = onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], disabled_optimizers=slower
+    )
     return lambda feeds: session.run(None, feeds)
 
 

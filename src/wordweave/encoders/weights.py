@@ -20,8 +20,8 @@ _MAX_KEPT_ROWS = 10_000
 class Weights:
     """A safetensors file. It is read, not mapped, since mapped pages pile up as resident memory."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, adapter: Path | None = None) -> None:
+        self._path, self._adapter = path, Weights(adapter) if adapter else None
         self._kept_rows: dict[int, bytes] = {}
         try:
             size = path.stat().st_size
@@ -37,7 +37,14 @@ class Weights:
     def __getitem__(self, name: str) -> Floats:
         offset, dtype, shape = self._locate(name)
         values = np.fromfile(self._path, dtype, prod(shape), offset=offset)
-        return values.astype(np.float32, copy=False).reshape(shape)
+        tensor = values.astype(np.float32, copy=False).reshape(shape)
+        return tensor + self._adapter.change(name) if self._adapter else tensor
+
+    def change(self, name: str) -> Floats | np.float32:
+        """What this file, as an adapter, adds to a weight: a product of two thin matrices."""
+        if f"{name}.up" not in self._tensors:
+            return np.float32(0)
+        return self[f"{name}.up"] @ self[f"{name}.down"]
 
     def embeddings(self, ids: Integers) -> Floats:
         offset, dtype, (vocabulary, channels) = self._locate(_WORDS)

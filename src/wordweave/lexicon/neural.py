@@ -43,7 +43,8 @@ class NeuralRanking(VoteRanking):
         # LaBSE's own vectors tell the most. Phrases are many, so they may go to the faster model.
         self.judges = [Similarity(SentenceEncoder().embed, derived, "LaBSE")]
         if aligner.model != "best":
-            self.judges.append(Similarity(partial(_mean_states, aligner), derived, "states"))
+            states = partial(_mean_states, aligner.using("pmi"))  # not tuned, so nearer to meaning
+            self.judges.append(Similarity(states, derived, "states"))
         # The floor rises with the text, so the number of units above it stays about the same.
         floor = census.size / (_PLACES_A_SAMPLED_PAIR * derived.corpus.sample)
         self._floor = max(_LEAST_FREQUENCY, floor)

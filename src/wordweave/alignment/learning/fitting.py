@@ -1,8 +1,9 @@
 """Fitting a network to examples. The encoder stays frozen, so each example is encoded once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import prod
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import torch
@@ -31,6 +32,7 @@ class Recipe(NamedTuple):
     rate: float
     meaning_rate: float
     """For the weights that read a word's state. They tie a head to its training languages."""
+    adapter_rate: float = 0
 
 
 class EncodedExample(NamedTuple):
@@ -46,6 +48,9 @@ class Lesson(NamedTuple):
     source: Tensor
     target: Tensor
     labels: Tensor
+
+
+Labelled = TypeVar("Labelled", Lesson, Example)
 
 
 def find_centre(network: Network, encoder: Encoder, examples: Sequence[Example]) -> None:
@@ -79,31 +84,45 @@ def prepare(network: Network, examples: Iterable[EncodedExample]) -> list[Lesson
 def fit(
     network: Network, lessons: Sequence[Lesson], recipe: Recipe, progress: Progress = iter
 ) -> None:
-    random, meaning = Random(0), network.reader.meaning.weight
-    batches = [batch for _ in range(recipe.epochs) for batch in _batches(lessons, random)]
+    def read(batch: list[Lesson]) -> tuple[Evidence, Tensor]:
+        *evidence, labels = map(padded, zip(*batch, strict=True))
+        return Evidence(*evidence), labels
+
+    batches = shuffled_batches(lessons, recipe.epochs)
+    descend(network, map(read, progress(batches)), len(batches), recipe)
+
+
+def descend(
+    network: Network,
+    batches: Iterable[tuple[Evidence, Tensor]],
+    steps: int,
+    recipe: Recipe,
+    adapter: Sequence[Tensor] = (),
+) -> None:
+    """A step for each batch of evidence and labels. An adapter learns through the evidence."""
+    meaning = network.reader.meaning.weight
     others = [weight for weight in network.parameters() if weight is not meaning]
     optimizer = torch.optim.AdamW(
-        [{"params": group} for group in (others, [meaning])], betas=(0.9, 0.98), fused=True
+        [{"params": group} for group in (others, [meaning], adapter)], betas=(0.9, 0.98), fused=True
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer,
-        [recipe.rate, recipe.meaning_rate],
-        total_steps=len(batches),
+        [recipe.rate, recipe.meaning_rate, recipe.adapter_rate],
+        total_steps=steps,
         pct_start=0.1,
         anneal_strategy="linear",
         cycle_momentum=False,
     )
     network.train()
-    for batch in progress(batches):
-        *evidence, labels = map(_padded, zip(*batch, strict=True))
+    for evidence, labels in batches:
         labels = labels.masked_fill(labels == POSSIBLE, _POSSIBLE_LABEL)
         *early, last = (
             binary_cross_entropy_with_logits(logits, labels, reduction="sum") / 250
-            for logits in network.weigh(Evidence(*evidence))
+            for logits in network.weigh(evidence)
         )
         optimizer.zero_grad()
         (last + sum(early) / 4).backward()  # each round must make sense, since the next reads it
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        torch.nn.utils.clip_grad_norm_([*network.parameters(), *adapter], 2.0)
         optimizer.step()
         schedule.step()
     network.eval()
@@ -131,21 +150,24 @@ def fit_pair_score(network: Network, good: Sequence[Lesson], bad: Sequence[Lesso
     return [round(float(weight), 4) for weight in weights]
 
 
-def _batches(lessons: Sequence[Lesson], random: Random) -> Iterator[list[Lesson]]:
+def shuffled_batches(lessons: Sequence[Labelled], epochs: int) -> list[list[Labelled]]:
     """Lessons of like shape go together, so that little is padding."""
-    batches: list[list[Lesson]] = [[]]
-    for lesson in sorted(
-        lessons,
-        key=lambda each: each.labels.shape[0] * random.uniform(1, 1.15) + each.labels.shape[1],
-    ):
-        if len(batches[-1]) >= min(_BATCH_PAIRS, _BATCH_CELLS / lesson.labels.numel()):
-            batches.append([])
-        batches[-1].append(lesson)
-    random.shuffle(batches)
-    return iter(batches)
+    random, everything = Random(0), []
+    for _ in range(epochs):
+        batches: list[list[Labelled]] = [[]]
+        for lesson in sorted(
+            lessons,
+            key=lambda each: each.labels.shape[0] * random.uniform(1, 1.15) + each.labels.shape[1],
+        ):
+            if len(batches[-1]) >= min(_BATCH_PAIRS, _BATCH_CELLS / prod(lesson.labels.shape)):
+                batches.append([])
+            batches[-1].append(lesson)
+        random.shuffle(batches)
+        everything += batches
+    return everything
 
 
-def _padded(tensors: Sequence[Tensor]) -> Tensor:
+def padded(tensors: Sequence[Tensor]) -> Tensor:
     batch = torch.zeros(
         len(tensors), *map(max, zip(*(tensor.shape for tensor in tensors), strict=True))
     )

@@ -9,13 +9,10 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from wordweave.alignment.head import GRAPH_FILE, Description, Head, head_inputs
+from wordweave.alignment.head import GRAPH_FILE, WEIGHTS_FILE, Description, Head, head_inputs
 from wordweave.alignment.learning.network import Network
 from wordweave.encoders import Encoded
 from wordweave.errors import ModelError
-
-WEIGHTS_FILE = "head.safetensors"
-"""Only further training reads it."""
 
 
 def save_head(network: Network, description: Description, folder: Path) -> None:
@@ -38,7 +35,7 @@ def load_weights(folder: Path) -> dict[str, torch.Tensor]:
         return load(path.read_bytes())
     except (OSError, SafetensorError) as error:
         raise ModelError(
-            f"{path} is missing or damaged, so training cannot go on from it."
+            f"{path} is missing or damaged. Training further and --device cuda need it."
         ) from error
 
 

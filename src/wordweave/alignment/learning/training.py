@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import torch
 
 from wordweave.alignment.aligner import Aligner
-from wordweave.alignment.head import DESCRIPTION_FILE, SHIPPED, Description, Head
+from wordweave.alignment.head import ADAPTER_FILE, DESCRIPTION_FILE, SHIPPED, Description, Head
 from wordweave.alignment.learning.examples import Example, joined, spoiled
 from wordweave.alignment.learning.fitting import (
     Progress,
@@ -110,6 +111,8 @@ def train(
             trained_on=f"{basis.description.trained_on}; then {len(kept):,} more pairs",
         )
         save_head(network, description, Path(draft))
+        if checkpoint.adapter:
+            shutil.copyfile(checkpoint.adapter, Path(draft, ADAPTER_FILE))
         after = _evaluate(Aligner(draft, precision=precision, device=device), held_back)
         for path in sorted(Path(draft).iterdir(), key=lambda path: path.name == DESCRIPTION_FILE):
             path.replace(folder / path.name)
