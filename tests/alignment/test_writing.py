@@ -7,13 +7,13 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from wordweave import Aligner
 from wordweave.alignment import chunks, write_alignments
 from wordweave.alignment.head import SHIPPED
 from wordweave.errors import InputError, ModelError, UsageError
-from wordweave.jobs import core_count
 
 PAIRS = [(f"I have {n} apples.", f"Ich habe {n} Äpfel.") for n in range(150)]
 
@@ -27,7 +27,10 @@ def asked(monkeypatch):
 
 
 @pytest.fixture
-def stopped(aligner, tmp_path):
+def stopped(aligner, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDWEAVE_CORES", "1")  # which finishes all but the last few shards
+    monkeypatch.setattr("wordweave.jobs.shards._FEW_SHARDS", 0)
+
     def pairs():
         yield from PAIRS
         raise InputError("line 151")
@@ -65,6 +68,12 @@ def test_a_head_is_known_by_its_content(aligner, tmp_path):
     (folder / "head.json").write_text(description.replace("0.0,", "0.5,"), encoding="utf-8")
     with pytest.raises(ModelError, match="not the one that the job began with"):
         pickle.loads(sent)
+
+
+def test_tokens_may_come_in_arrays(aligner, tmp_path):
+    pair = [np.array(side.split(), object) for side in ("five apples", "fünf Äpfel")]
+    assert write_alignments(aligner, [pair], tmp_path / "out") == 1
+    assert (tmp_path / "out").read_text() == "0-0 1-1\n"
 
 
 def test_resuming_needs_a_file(aligner):
@@ -116,7 +125,8 @@ def test_killed_twenty_times_it_gives_the_same_bytes(aligner, tmp_path):
     corpus.write_text("".join(f"{n} dogs ran.\t{n} Hunde liefen.\n" for n in range(1500)))
     script = "from wordweave.alignment import aligner; aligner.CHUNK_WORDS = 100" + _WRITERS
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", script], **pipes) as writers:
+    two_cores = os.environ | {"WORDWEAVE_CORES": "2"}
+    with subprocess.Popen([sys.executable, "-c", script], env=two_cores, **pipes) as writers:
 
         def ask(line):
             print(line, file=writers.stdin, flush=True)
@@ -132,15 +142,13 @@ def test_killed_twenty_times_it_gives_the_same_bytes(aligner, tmp_path):
         for _ in range(20):
             writer = ask(f"{corpus} {broken}")
             goal = begun(broken) + rng.randrange(6)
-            while begun(broken) < goal:
+            while begun(broken) < goal and not broken.exists():
                 time.sleep(0.001)
-            time.sleep(rng.uniform(0, 0.02))
+            time.sleep(rng.uniform(0, 0.005))
             os.kill(writer, signal.SIGKILL)
             ask("")
-            if broken.exists():  # only where many cores have finished it by now
-                break
-        else:
-            ask(f"{corpus} {broken}")
-            assert ask("") == 0
+            assert not broken.exists()
+        ask(f"{corpus} {broken}")
+        assert ask("") == 0
     assert broken.read_bytes() == whole.read_bytes()
-    assert begun(whole) < begun(broken) <= begun(whole) + 20 * core_count()
+    assert begun(whole) < begun(broken) <= begun(whole) + 20 * 2

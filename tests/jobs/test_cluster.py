@@ -16,6 +16,8 @@ import pytest
 
 import wordweave
 from wordweave import Lexicon
+from wordweave.alignment.head import SHIPPED
+from wordweave.lexicon.budget import Budget
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray's clusters are for Linux")
 
@@ -69,11 +71,14 @@ def cluster():
         yield nodes.stdout.readline().strip(), order
 
 
-def test_two_nodes_mine_as_one_machine_does(cluster, corpus, tmp_path):
+def test_two_nodes_mine_as_one_machine_does(cluster, corpus, tmp_path, monkeypatch):
     address, order = cluster
     order("add")
     add = ("lexicon", "add", tmp_path / "ray", corpus, "--languages", "en", "de")
-    finish(start(*add, "--ray", address, **LOOPBACK))
+    monkeypatch.setattr(Budget, "places", 8000)  # three segments
+    cramped = "import sys, wordweave.cli, wordweave.lexicon.budget as b; b.Budget.places = 8000; "
+    command = [sys.executable, "-c", f"{cramped} sys.exit(wordweave.cli.main())", *add]
+    subprocess.run([*command, "--ray", address], env=os.environ | LOOPBACK, check=True, timeout=300)
     order("kill")
     with Lexicon(tmp_path / "here") as here, Lexicon(tmp_path / "ray") as there:
         here.add(wordweave.read_pairs(corpus), ("en", "de"))
@@ -105,10 +110,23 @@ def test_a_worker_of_another_version_gets_no_work(cluster, corpus, local, tmp_pa
     assert not output.exists()
 
 
+def test_a_model_that_a_worker_cannot_load_stops_the_job_with_its_cause(cluster, tmp_path):
+    head = shutil.copytree(SHIPPED / "fast", tmp_path / "head")
+    script = (
+        "import sys; from wordweave.alignment import Aligner, write_alignments\n"
+        "aligner = Aligner(sys.argv[1]); (aligner._head.folder / 'head.onnx').write_bytes(b'')\n"
+        "write_alignments(aligner, [('a', 'b')] * 500, ray=sys.argv[2])"
+    )
+    command, environment = [sys.executable, "-c", script, head, cluster[0]], os.environ | LOOPBACK
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
+    assert "head.onnx is missing or damaged" in result.stderr.splitlines()[-1]
+    assert "was lost" not in result.stderr
+
+
 def test_a_local_ray_is_private_and_is_gone_afterwards(corpus, local, tmp_path):
     output = tmp_path / "out.jsonl"
     options = ("--model", "fast", "-o", output, "--ray", "local")
-    process = start("align", corpus, *options, RAY_USAGE_STATS_ENABLED="1")
+    process = start("align", corpus, *options, RAY_USAGE_STATS_ENABLED="1", WORDWEAVE_CORES="2")
     wait_for_shards(process, output, 4)
     family, addresses = [process, *process.children(recursive=True)], []
     for member in family:

@@ -91,6 +91,13 @@ def test_a_second_job_on_one_output_is_told(tmp_path, monkeypatch):
         assert first.load(shard.name)[0].tolist() == [0, 1, 2]
 
 
+def test_long_names_keep_their_shards_apart(tmp_path):
+    one, other = (tmp_path / f"{'x' * 100}{letter}{'x' * 100}" for letter in "ab")
+    with pytest.raises(KeyboardInterrupt):
+        sums(one, [1, 2], stop=True)
+    assert (sums(other, [1, 2])[1], sums(one, [1, 2])[1]) == ([1, 2], [])
+
+
 def test_jobs_on_one_output_take_turns(tmp_path):
     def work(factor):
         with Job(tmp_path / "out") as running:

@@ -72,13 +72,17 @@ def test_a_word_that_each_segment_holds_once_has_an_entry(lexicon, planted, cram
     assert [entries[f"word{n}"].frequency for n in range(20)] == [2] * 20
 
 
-@pytest.mark.parametrize("count", [30, 400])
-def test_an_addition_counts_once_beside_all_segments(lexicon, planted, cramped, count):
+@pytest.mark.parametrize(("count", "step"), [(30, 30), (400, 400), (150, 15)])
+def test_additions_count_once_beside_all_segments(
+    lexicon, planted, cramped, monkeypatch, count, step
+):
+    monkeypatch.setattr(layers, "_MAX_LAYERS", 4)
     pairs = planted.pairs(3000) + [
         (f"novel {s}", f"neu {t}") for s, t in planted.pairs(count, seed=1)
     ]
     lexicon.add(pairs[:3000], EN_XX)
-    lexicon.add(pairs[3000:], EN_XX)
+    for start in range(3000, len(pairs), step):
+        lexicon.add(pairs[start : start + step], EN_XX)
     truth = Counter(word for source, _ in set(pairs) for word in source[:-1].split())
     assert {e.unit: e.frequency for e in lexicon.entries(min_confidence=0, max_words=1)} == truth
     assert planted.recovered(lexicon) > 0.97
@@ -91,6 +95,8 @@ def test_an_addition_counts_once_beside_all_segments(lexicon, planted, cramped, 
 def test_a_word_model_past_the_budget_forgets_the_weakest(lexicon, planted, monkeypatch):
     monkeypatch.setattr(Budget, "stem_pairs", 600)
     lexicon.add(planted.pairs(3000, noise=0.3), EN_XX)
+    for seed in range(1, 6):
+        lexicon.add(planted.pairs(100, seed), EN_XX)
     query = "SELECT sum(length(bytes)) / 8 FROM arrays WHERE name = 'model keys'"
     assert lexicon._store.value(query) <= 600
     assert planted.recovered(lexicon) > 0.95

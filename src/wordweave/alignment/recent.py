@@ -19,7 +19,7 @@ class RecentPairs:
         self._turn = Lock()
 
     def align(self, pairs: Pairs, anew: Callable[[Pairs], list[Alignment]]) -> list[Alignment]:
-        keys = [(_hashable(source), _hashable(target)) for source, target in pairs]
+        keys = list(map(plain_pair, pairs))
         with self._turn:
             found = {key: self._known[key] for key in keys if key in self._known}
         if missing := [key for key in dict.fromkeys(keys) if key not in found]:
@@ -30,8 +30,10 @@ class RecentPairs:
         return [found[key] for key in keys]
 
 
-def _hashable(side: Side) -> Side:
-    return side if isinstance(side, str) else tuple(side)
+def plain_pair(pair: tuple[Side, Side]) -> tuple[Side, Side]:
+    """Tokens in any kind of sequence become a tuple, so that equal pairs are alike."""
+    source, target = (side if isinstance(side, str) else tuple(side) for side in pair)
+    return source, target
 
 
 def _rough_bytes(alignment: Alignment) -> int:

@@ -10,8 +10,10 @@ import numpy as np
 
 from wordweave.alignment.aligner import Aligner
 from wordweave.alignment.chunks import cut, shards
+from wordweave.alignment.recent import plain_pair
 from wordweave.errors import UsageError
 from wordweave.formats import PathLike, open_output
+from wordweave.formats.json_lines import unbroken
 from wordweave.formats.streams import check_output, format_suffix
 from wordweave.jobs import Arrays, Job
 from wordweave.text import Alignment, Side
@@ -46,7 +48,7 @@ def write_alignments(
     plain = Alignment.to_table_row if tokens == "words" else Alignment.to_pharaoh
     line = _json_line if format == "jsonl" else plain
     count, may_warn = 0, line is Alignment.to_pharaoh
-    pairs = ((source, target) for source, target in pairs)
+    pairs = map(plain_pair, pairs)
     with (
         Job(file, resume=resume, ray=ray, gpu=aligner.device == "cuda") as job,
         open_output(output, drafts=job.shards.drafts if job.shards else None) as stream,
@@ -80,7 +82,4 @@ def _align_shard(
 
 
 def _json_line(alignment: Alignment) -> str:
-    line = json.dumps(alignment.to_dict(), ensure_ascii=False)
-    for separator in "\x85\u2028\u2029":  # many readers of JSONL would end the line at these
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
+    return unbroken(json.dumps(alignment.to_dict(), ensure_ascii=False))

@@ -18,7 +18,7 @@ import numpy as np
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from wordweave.errors import UsageError, WordweaveError
+from wordweave.errors import UsageError, WordweaveError, gist
 from wordweave.jobs.naming import edition
 from wordweave.jobs.shards import Arrays
 from wordweave.jobs.threads import Part, core_count
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 _WORKERS_A_GPU = 4
 """One process cannot split and tokenise text as fast as a GPU aligns it."""
-_ATTEMPTS = 4
+_ATTEMPTS = 3
 _PATIENCE_SECONDS = 10
 
 
@@ -81,28 +81,30 @@ class Cluster:
             name, stored = secrets.token_hex(8), [ray.put(step)]
         except RayError as error:
             raise WordweaveError(
-                f"Ray cannot hold what the workers need ({_gist(error)}). "
+                f"Ray cannot hold what the workers need ({gist(error)}). "
                 "Give it a larger --object-store-memory, or lower --memory."
             ) from error
         return lambda part: self._run(name, stored, part)
 
     def _run(self, name: str, stored: list[Any], part: object) -> Arrays:
-        for _ in range(_ATTEMPTS):
+        for _ in range(self.size + _ATTEMPTS):  # all workers of a lost node may be waiting idle
             worker, greeting = self._take()
             try:
                 _check_edition(*greeting.result())
                 arrays = ray.get(worker.run.remote(name, stored, part))
-            except RayError as error:
+            except Exception as error:
+                # Ray wraps what a step raises, and wraps again what unpickling it raises.
                 cause = error.cause if isinstance(error, RayTaskError) else error
+                cause = getattr(cause, "client_exc", cause)
                 if isinstance(cause, RayError):
-                    lost = cause
-                    self._replace(worker, cause)
+                    self._replace(worker, lost := cause)
                     continue
+                self._idle.put((worker, greeting))  # an earlier shard may be waiting for it
                 raise cause if isinstance(cause, WordweaveError) else error from None
             self._idle.put((worker, greeting))
             return list(map(np.array, arrays))  # copies, which free Ray's store
         raise WordweaveError(
-            f"{_ATTEMPTS} workers were lost on one shard ({_gist(lost)}). "
+            f"Every worker that took one shard was lost ({gist(lost)}). "
             "Check that the nodes have memory to spare, and run this again."
         )
 
@@ -114,7 +116,7 @@ class Cluster:
 
     def _replace(self, worker: Any, cause: Exception) -> None:
         if not self._is_dismissed:
-            log.warning("A worker was lost (%s). Another takes its shard.", _gist(cause))
+            log.warning("A worker was lost (%s). Another takes its shard.", gist(cause))
             ray.kill(worker)
             self._hire()
 
@@ -180,7 +182,7 @@ def _connect(address: str) -> None:
     except (OSError, RuntimeError, ValueError, RayError) as error:
         ray.shutdown()
         raise WordweaveError(
-            f"Cannot use Ray at {address}: {_gist(error)}. Give the address that "
+            f"Cannot use Ray at {address}: {gist(error)}. Give the address that "
             "`ray start --head` printed, on a machine that has joined it, or give local."
         ) from error
     finally:
@@ -208,7 +210,3 @@ def _knock(address: str) -> None:
     if "/" in address or not place.port:
         raise ValueError("expected HOST:PORT")
     socket.create_connection((place.hostname, place.port), _PATIENCE_SECONDS).close()
-
-
-def _gist(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")

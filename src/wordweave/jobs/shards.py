@@ -4,6 +4,7 @@ import io
 import logging
 import secrets
 import shutil
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordweave.errors import WordweaveError
+from wordweave.jobs.naming import content_name
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -28,6 +30,7 @@ Arrays: TypeAlias = Sequence[NDArray[Any]]
 
 _LOCK_SECONDS = 5
 _FEW_SHARDS = 8
+_LONGEST_NAME = 56  # at four bytes a character, the folder's name then fits in 255
 _PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: 1,
@@ -43,7 +46,10 @@ class Shards:
     def __init__(self, output: Path, resume: bool) -> None:
         from filelock import FileLock, Timeout
 
-        self.folder = output.with_name(f"{output.name[-60:]}.wordweave-shards")
+        name = output.name
+        if len(name) > _LONGEST_NAME:
+            name = f"{name[:_LONGEST_NAME]}-{content_name(name)[:8]}"
+        self.folder = output.with_name(f"{name}.wordweave-shards")
         self.drafts = self.folder / "drafts"
         """For files that are of no use once the process has ended."""
         self._lock = FileLock(self.folder / "lock", 0.1, thread_local=False)
@@ -58,7 +64,8 @@ class Shards:
                         f"Another process is writing to {output}. Try again once it is done."
                     )
             with suppress(PermissionError):  # some file systems have no modes
-                self.folder.chmod(0o700)  # it holds the user's text
+                # It holds the user's text. The output still gets its folder's group.
+                self.folder.chmod(0o700 | self.folder.stat().st_mode & stat.S_ISGID)
             shutil.rmtree(self.drafts, ignore_errors=True)
             self.drafts.mkdir()
         found = {path.stem for path in self.folder.glob("*.shard")}

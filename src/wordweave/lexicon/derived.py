@@ -124,11 +124,11 @@ class Derived:
         keys, weights, frequencies = (self.array(name, "<i8").read() for name in _MODEL)
         return WordModel(Counts(keys, weights), frequencies.reshape(2, -1))
 
-    def add_to_model(self, model: "WordModel") -> None:
-        """Its counts join the stored ones, and its frequencies replace them."""
+    def write_model(self, model: "WordModel", appending: bool = False) -> None:
+        """With `appending`, its counts join the stored ones."""
         keys, weights, frequencies = (self.array(name, "<i8") for name in _MODEL)
-        keys.append(model.counts.keys)
-        weights.append(model.counts.weights)
+        keys.write(model.counts.keys, len(keys) * appending)
+        weights.write(model.counts.weights, len(weights) * appending)
         frequencies.write(model.frequencies.ravel())
 
     def read_vocabulary(self) -> Vocabulary:

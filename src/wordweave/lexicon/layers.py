@@ -54,6 +54,7 @@ def write_layer(
     def segment(start: int, stop: int) -> Segment:
         """Read it, and note its words' places for lookups."""
         stream = derived.read_stream(census, (start, stop), (since or end, end))
+        _ = stream.word_places  # once and here, or each thread and worker would sort its own
         is_last, size = stop == cuts[-1], stop - start
         if is_last or not since:
             derived.index.write(stream, start, size if since else 0)

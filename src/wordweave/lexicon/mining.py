@@ -115,10 +115,13 @@ def _link(derived: Derived, census: Census, since: int, job: Job, budget: Budget
     spans = list(pairwise(derived.cuts(since, census.size - 1, PLACES_A_PART)))
     text = Text(spans, lambda start, end: derived.spellings.read(start, end + 1), census)
     model = derived.read_model().widened(int(census.stem_of_spelling.max()) + 1)
+    if len(model.counts.keys) > (most := 3 * budget.stem_pairs // 4):  # each addition appends
+        model = model._replace(counts=model.counts.summed().heaviest(most))
+        derived.write_model(model)
     model, links = model.learn(text, job, budget.stem_pairs)
     for part in links:
         derived.links.append(part[1:])  # two parts share the boundary between them
-    derived.add_to_model(model)
+    derived.write_model(model, appending=True)
 
 
 def _ranking(derived: Derived, census: Census, since: int, job: Job) -> Ranking:

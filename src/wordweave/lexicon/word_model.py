@@ -60,7 +60,7 @@ class WordModel(NamedTuple):
             _count_stems(*_stems_and_bounds(stem_of_spelling, spellings), frequencies)
         model, prior = self._replace(frequencies=frequencies), _FIRST_PRIOR
         counts, names = _associate(text, frequencies.shape[1], job), list[str]()
-        most = max(most - len(self.counts.keys), most // 4)
+        most -= len(self.counts.keys)
         for _ in range(_ROUNDS):
             step = partial(_link_part, stem_of_spelling, model.table(counts), prior)
             del counts
