@@ -1,18 +1,16 @@
 """Accuracy of label and tag projection, beside awesome-align with first-to-last-word projection.
 
-The judge is ../tools/judge_projection.py, seen from the data folder. `--speed` instead times the
-projection against plain alignment of the same pairs.
+The judge is ../tools/judge_projection.py, seen from the data folder.
 """
 
 import logging
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
-from harness import PEERS, arguments, awesome_align_command, cpu, measure, table
+from harness import PEERS, arguments, awesome_align_command, measure, table
 from lxml import etree
 
 from wordweave import Aligner
@@ -140,43 +138,14 @@ def memories(aligner, folder, scratch):
     return [f"{right[paired]} of {total[paired]}" for paired in (True, False)]
 
 
-def speed(aligner, folder, scratch):
-    """Projection's time over alignment's, on sentences that all have a span or a tag."""
-
-    def ratio(project, pairs):
-        start = time.perf_counter()
-        for _ in aligner.align_many(pairs):
-            pass
-        middle = time.perf_counter()
-        project()
-        return f"{(time.perf_counter() - middle) / (middle - start):.2f}"
-
-    source, target, output = folder / "xsid.en.conll", folder / "xsid.de.conll", scratch / "out"
-    (words, labels), (other_words, _) = columns(source), columns(target)
-    rows = zip(words, other_words, labels, strict=True)
-    labelled = [(one, other) for one, other, sentence in rows if read_chunks(sentence)]
-    tagged = [(parse_markup(one)[0].text, other) for one, other in read_pairs(folder / TAGGED)]
-    list(aligner.align_many(labelled[:50]))  # warm up
-    return [
-        ratio(lambda: project_labels(aligner, source, target, output), labelled),
-        ratio(lambda: project_tag_file(aligner, folder / TAGGED, output), tagged),
-    ]
-
-
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--models", nargs="*", default=["best", "fast"])
-    parser.add_argument("--speed", action="store_true")
     options = parser.parse_args()
     folder = options.data.resolve() / "projection"
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        if options.speed:
-            print(cpu())
-            rows = [[model, *speed(Aligner(model), folder, scratch)] for model in options.models]
-            table(["Model", "Labels", "Tags"], rows)
-            return
         rows = [["awesome-align", *accuracy(folder, peer_labels, peer_tags, scratch / "out")]]
         codes = []
         for model in options.models:

@@ -86,9 +86,7 @@ def add(
     from wordweave.lexicon import Lexicon
     from wordweave.lexicon.units import language_pair
 
-    if not reading.languages:
-        raise UsageError("Name the two sides' languages, such as: --languages en de")
-    languages, pairs = language_pair(reading.languages), reading.pairs(input)
+    languages, pairs = language_pair(reading.required_languages()), reading.pairs(input)
     name = name or " + ".join(display_name(path) for path in reading.paths(input) if path)
     with Lexicon(file, memory=memory) as opened:
         source = opened.add(
@@ -210,7 +208,7 @@ def check(
     /,
     *,
     languages: Direction = None,
-    output: Annotated[str | None, Parameter(name=("--output", "-o"))] = None,
+    output: Annotated[Output, Parameter(help="An SVG file for the plot.")] = None,
     min_confidence: Confidence = None,
     sample: int = 2_000,
     json: Json = False,
@@ -220,7 +218,6 @@ def check(
     Example: wordweave lexicon check terms.lexicon --languages en de -o folds.svg
 
     Args:
-        output: An SVG file for the plot.
         sample: How many entries to judge.
     """
     from wordweave.formats import open_output
@@ -323,12 +320,6 @@ def _bracketed(text: str, span: "Span") -> str:
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Markdown that reads well as it is. Numbers stand to the right."""
-    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
-    widths = [max(3, *map(len, column)) for column in zip(header, *cells, strict=True)]
-    for row in (header, ["-" * width for width in widths], *cells):
-        padded = (
-            cell.rjust(width) if re.fullmatch(r"[\d,.%]+", cell) else cell.ljust(width)
-            for cell, width in zip(row, widths, strict=True)
-        )
-        print(f"| {' | '.join(padded)} |")
+    from wordweave.formats.tables import markdown_table
+
+    print(markdown_table([header, *rows]))

@@ -192,8 +192,8 @@ def compare(
             --languages.
     """
     from wordweave.formats import open_output, read_lines
+    from wordweave.text import text_of
     from wordweave.translation import compare, read_rows
-    from wordweave.translation.inputs import text_of
 
     systems: dict[str, list[str]] = {}
     for number, path in enumerate(translations, 1):

@@ -71,8 +71,8 @@ def switch(
 
 
 def _summarise(totals: list["Totals"], rate: float) -> None:
+    from wordweave.formats.tables import markdown_table
     from wordweave.translation.switched import corpus_table
-    from wordweave.translation.tables import markdown_table
 
     log.info("%s", markdown_table(corpus_table(totals)))
     for total in totals:

@@ -16,7 +16,7 @@ from wordweave.jobs.spill import Row, sorted_partitions
 from wordweave.lexicon.arrays import StoredArray
 from wordweave.lexicon.store import Store
 from wordweave.lexicon.units import MAX_SIDE_WORDS, piece_spans, tidy
-from wordweave.text import Side
+from wordweave.text import Side, text_of
 
 log = logging.getLogger(__name__)
 
@@ -171,10 +171,6 @@ def sources(store: Store) -> list[Source]:
     ]
 
 
-def side_text(side: Side) -> str:
-    return side if isinstance(side, str) else " ".join(side)
-
-
 def is_too_long(text: str) -> bool:
     return len(text) > MAX_SIDE_WORDS and (
         len(text) > 100 * MAX_SIDE_WORDS or len(piece_spans(text)) > MAX_SIDE_WORDS
@@ -188,7 +184,7 @@ def _rows(
     for pair, number in pairs:
         try:
             first, second = () if isinstance(pair, str) else pair
-            first, second = tidy(side_text(first)), tidy(side_text(second))
+            first, second = tidy(text_of(first)), tidy(text_of(second))
             if swapped:
                 first, second = second, first
             digest = xxh3_64_intdigest(f"{first}\t{second}".encode()) - (1 << 63)

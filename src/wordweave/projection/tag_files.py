@@ -25,7 +25,7 @@ from wordweave.formats.xml_stream import Element
 from wordweave.projection.completion import complete, match_codes
 from wordweave.projection.placement import Placed
 from wordweave.projection.tags import place_many
-from wordweave.text import Side, check_length
+from wordweave.text import check_length, text_of
 
 if TYPE_CHECKING:
     from wordweave.alignment import Aligner
@@ -121,7 +121,7 @@ class _Job:
         nothing = Tagged("", [], {})
         for line, (source, target) in read_numbered_pairs(self.path, self.options, self.strict):
             try:
-                row = _Row(line, *parse_markup(_text(source)), _text(target))
+                row = _Row(line, *parse_markup(text_of(source)), text_of(target))
             except InputError as error:
                 report_fault(self.path, line, error, self.strict)
                 row = _Row(line, nothing, [], "")
@@ -167,7 +167,3 @@ class _Job:
             log.warning(
                 "%s, line %d: check the tags around %s.", location_name(self.path), line, listed
             )
-
-
-def _text(side: Side) -> str:
-    return side if isinstance(side, str) else " ".join(side)

@@ -1,7 +1,7 @@
 """The data that flows through wordweave: pairs, sentences, spans, links and alignments."""
 
 from wordweave.text.alignment import Alignment, Explanation, GoldPair, Indices, Link, Matrix, Tile
-from wordweave.text.sentence import Pair, Sentence, Side, Span, check_length
+from wordweave.text.sentence import Pair, Sentence, Side, Span, check_length, text_of
 from wordweave.text.words import is_punctuation, split_token
 
 __all__ = [
@@ -19,4 +19,5 @@ __all__ = [
     "check_length",
     "is_punctuation",
     "split_token",
+    "text_of",
 ]

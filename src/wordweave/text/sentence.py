@@ -43,7 +43,7 @@ class Sentence:
     def split(cls, side: Side) -> Self:
         """Split raw text by Unicode's rules, or take a list of tokens as it is."""
         raw = isinstance(side, str)
-        text = side if isinstance(side, str) else " ".join(side)
+        text = text_of(side)
         words, starts, numbers, position = [], [], [], 0
         for number, token in enumerate(text.split() if raw else side):
             position = text.index(token, position) if raw else position + (number > 0)
@@ -89,6 +89,10 @@ class Sentence:
             None if mark and number in spoken else number
             for number, mark in zip(numbers, marks, strict=True)
         ]
+
+
+def text_of(side: Side) -> str:
+    return side if isinstance(side, str) else " ".join(side)
 
 
 def check_length(side: Side) -> None:

@@ -8,8 +8,7 @@ import torch
 
 from wordweave.errors import ModelError, UsageError
 from wordweave.formats import PathLike
-from wordweave.text import Side
-from wordweave.translation.inputs import text_of
+from wordweave.text import Side, text_of
 from wordweave.translation.models import Seq2Seq
 from wordweave.translation.settings import BEAMS, MAX_LENGTH
 

@@ -10,8 +10,7 @@ import regex
 from xxhash import xxh3_64_intdigest
 
 from wordweave.errors import InputError
-from wordweave.text import Side
-from wordweave.translation.inputs import text_of
+from wordweave.text import Side, text_of
 
 log = logging.getLogger(__name__)
 

@@ -17,10 +17,6 @@ _LINES_SAMPLED = 200
 _JSON = re.compile(r'\s*\{\s*"')
 
 
-def text_of(side: Side) -> str:
-    return side if isinstance(side, str) else " ".join(side)
-
-
 def read_rows(
     path: PathLike | tuple[PathLike, PathLike],
     *,

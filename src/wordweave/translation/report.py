@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from wordweave.formats import open_output
+from wordweave.formats.tables import markdown_table
 from wordweave.translation.curves import draw_losses
 from wordweave.translation.folders import VERSION, write_json
 from wordweave.translation.significance import Comparison
 from wordweave.translation.stages import History
-from wordweave.translation.tables import markdown_table
 
 SWITCHED, PLAIN, EQUAL_STEPS = "switched", "plain", "equal-steps"
 

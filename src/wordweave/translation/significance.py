@@ -11,7 +11,7 @@ from sacrebleu.significance import PairedTest
 from scipy.stats import wilcoxon
 
 from wordweave.errors import InputError, UsageError, WordweaveError
-from wordweave.translation.tables import markdown_table
+from wordweave.formats.tables import markdown_table
 
 log = logging.getLogger(__name__)
 

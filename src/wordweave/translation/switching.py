@@ -9,8 +9,7 @@ from typing import Any
 
 from wordweave.errors import UsageError
 from wordweave.lexicon import Lexicon
-from wordweave.text import Side
-from wordweave.translation.inputs import text_of
+from wordweave.text import Side, text_of
 from wordweave.translation.replacements import Replacement, Splitter, load_replacements
 from wordweave.translation.settings import RATE
 from wordweave.translation.switched import Substitution, Switched, Totals
