@@ -1,4 +1,4 @@
-"""A lexicon and a head that an earlier version wrote. See fixtures/README.md."""
+"""A lexicon and heads that an earlier version wrote. See fixtures/README.md."""
 
 import hashlib
 import json
@@ -19,6 +19,10 @@ DIGESTS = {
     "sample-head/head.json": "3bda4272080884d5",
     "sample-head/head.onnx": "9d281382475b448d",
     "sample-head/head.safetensors": "ef7a49a00cb43ba4",
+    "adapted-head/adapter.safetensors": "ed2f350a9188abb2",
+    "adapted-head/head.json": "497da611090a4c67",
+    "adapted-head/head.onnx": "ef4869a1e68b9dc8",
+    "adapted-head/head.safetensors": "742ba78b7ba0bb65",
 }
 TERMS = {"ferry": "Fähre", "hard disk": "Festplatte", "operating system": "Betriebssystem"}
 EN_DE = ("en", "de")
@@ -30,9 +34,9 @@ def lexicon(tmp_path):
         yield opened
 
 
-@pytest.fixture
-def head(tmp_path):
-    return shutil.copytree(FIXTURES / "sample-head", tmp_path / "head")
+@pytest.fixture(params=["sample-head", "adapted-head"])
+def head(tmp_path, request):
+    return shutil.copytree(FIXTURES / request.param, tmp_path / "head")
 
 
 def best(lexicon, units, languages=EN_DE):
