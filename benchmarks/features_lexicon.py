@@ -56,7 +56,7 @@ def _exported(lexicon, languages, min_confidence):
     return path
 
 
-def add(bench, sample, onto=None, **options):
+def add(bench, sample, /, onto=None, **options):
     path = _scratch(sample, onto and bench.sample(onto, PAIRS).lexicon)
     return Job(
         floor=(floors.split_words, sample.tsv),
