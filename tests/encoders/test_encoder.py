@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +46,22 @@ def test_int8_is_close_and_free_of_neighbours_on_each_runtime(tiny_model, monkey
     for text, rough, exact in zip(TEXTS, together, encode(folder), strict=True):
         assert 0 < np.abs(rough - exact).mean() < 0.02
         np.testing.assert_array_equal(rough, encode(folder, [text], "int8")[0])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_openvino_survives_two_first_threads_and_a_fork(tiny_model):
+    pytest.importorskip("openvino")
+    script = (
+        "import os, signal, sys, wordweave.encoders.runtimes as r; r.has_vnni = lambda: True\n"
+        "from wordweave import Aligner; aligner = Aligner(sys.argv[1], precision='int8')\n"
+        "aligner.align('a b', 'b a')\n"
+        "if not os.fork():\n"
+        "    signal.alarm(30); print(aligner.align('x', 'x').to_pharaoh(), flush=True)\n"
+        "    os._exit(0)\n"
+        "os.wait()"
+    )
+    command = [sys.executable, "-c", script, tiny_model("bert")]
+    assert subprocess.check_output(command, text=True, timeout=120) == "0-0\n"
 
 
 def test_an_adapter_gives_the_states_of_changed_weights(tiny_model, tmp_path):

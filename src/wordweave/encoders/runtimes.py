@@ -1,8 +1,11 @@
 """The libraries that run a graph. Each call takes one core, so that threads scale."""
 
+import os
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeAlias
 
 from numpy._core._multiarray_umath import __cpu_features__ as CPU_FEATURES
@@ -12,6 +15,9 @@ from wordweave.encoders.protocol import Floats
 from wordweave.jobs import core_count
 
 Runner: TypeAlias = Callable[[Mapping[str, NDArray[Any]]], list[Floats]]
+
+_CONVERTING = Lock()
+"""Two threads that convert their first arrays for OpenVINO at the same time can deadlock."""
 
 
 def has_vnni() -> bool:
@@ -38,6 +44,20 @@ def onnx_runtime(model: Path | bytes) -> Runner:
 
 
 def openvino(model: Path, precision: str) -> Runner:
+    """Its threads do not survive a fork, so a forked process runs the graph on ONNX Runtime."""
+    in_fork = cache(partial(onnx_runtime, model))
+    if os.getpid() != _openvino_process():
+        return in_fork()
+    run = _start_openvino(model, precision)
+    return lambda feeds: (run if os.getpid() == _openvino_process() else in_fork())(feeds)
+
+
+@cache
+def _openvino_process() -> int:
+    return os.getpid()
+
+
+def _start_openvino(model: Path, precision: str) -> Runner:
     from queue import SimpleQueue
 
     from openvino import Core
@@ -58,9 +78,11 @@ def openvino(model: Path, precision: str) -> Runner:
     def run(feeds: Mapping[str, NDArray[Any]]) -> list[Floats]:
         request = idle.get()
         try:
-            request.start_async(dict(feeds), share_inputs=True)
+            with _CONVERTING:
+                request.start_async(dict(feeds), share_inputs=True)
             request.wait()
-            return [tensor.data.copy() for tensor in request.output_tensors]
+            with _CONVERTING:
+                return [tensor.data.copy() for tensor in request.output_tensors]
         finally:
             idle.put(request)
 
