@@ -46,7 +46,7 @@ def wait_for_shards(process, output, count):
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     path, rng = tmp_path_factory.mktemp("ray") / "corpus.tsv", random.Random(0)
-    sentences = (rng.choices(list(WORDS), k=10) for _ in range(1000))
+    sentences = (rng.choices(list(WORDS), k=10) for _ in range(2500))
     path.write_text("".join(f"{' '.join(s)}\t{' '.join(map(WORDS.get, s))}\n" for s in sentences))
     return path
 
@@ -75,8 +75,8 @@ def test_two_nodes_mine_as_one_machine_does(cluster, corpus, tmp_path, monkeypat
     address, order = cluster
     order("add")
     add = ("lexicon", "add", tmp_path / "ray", corpus, "--languages", "en", "de")
-    monkeypatch.setattr(Budget, "places", 8000)  # three segments
-    cramped = "import sys, wordweave.cli, wordweave.lexicon.budget as b; b.Budget.places = 8000; "
+    monkeypatch.setattr(Budget, "places", 20_000)  # three segments
+    cramped = "import sys, wordweave.cli, wordweave.lexicon.budget as b; b.Budget.places = 20_000; "
     command = [sys.executable, "-c", f"{cramped} sys.exit(wordweave.cli.main())", *add]
     subprocess.run([*command, "--ray", address], env=os.environ | LOOPBACK, check=True, timeout=300)
     order("kill")
@@ -91,6 +91,9 @@ def test_links_are_the_local_ones_though_a_node_dies(cluster, corpus, local, tmp
     (address, order), output = cluster, tmp_path / "out.jsonl"
     order("add")
     process = start("align", corpus, "--model", "fast", "-o", output, "--ray", address, **LOOPBACK)
+    while sum("Worker.run" in str(p.info["cmdline"]) for p in psutil.process_iter(["cmdline"])) < 2:
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.05)
     wait_for_shards(process, output, 10)
     order("kill")
     assert "A worker was lost" in finish(process)
