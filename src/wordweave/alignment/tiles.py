@@ -37,8 +37,8 @@ def decide_in_tiles(decide: Decide, sides: Sequence[Encoded]) -> list[list[Tile]
             places.append((own, rows, columns))
             parts.append((source.part(rows.seen), target.part(columns.seen)))
     for (own, rows, columns), values in zip(places, decide(parts), strict=True):
-        corner = (view.seen.start + view.decided.start for view in (rows, columns))
-        own.append(Tile(next(corner), next(corner), values[rows.decided, columns.decided].copy()))
+        row, column = (view.seen.start + view.decided.start for view in (rows, columns))
+        own.append(Tile(row, column, values[rows.decided, columns.decided].copy()))
     return tiles
 
 

@@ -17,7 +17,6 @@ from wordweave.encoders.protocol import Floats, Precision
 from wordweave.encoders.subwords import SubwordSplitter
 from wordweave.encoders.weights import Weights
 from wordweave.errors import ModelError
-from wordweave.text import Sentence
 
 log = logging.getLogger(__name__)
 
@@ -106,12 +105,8 @@ class CpuBackend:
         (folder / "error").write_text(str(np.std(_cosines(rough) - cosines) / np.std(cosines)))
 
     def _calibration_batches(self) -> list[dict[str, NDArray[Any]]]:
-        splitter, text = self._splitter, files(__package__).joinpath("calibration.txt")
-        room = self._checkpoint.max_tokens - len(splitter.opening + splitter.closing)
-        sequences = [
-            splitter.opening + splitter(Sentence.split(line)).ids[:room] + splitter.closing
-            for line in text.read_text(encoding="utf-8").splitlines()
-        ]
+        lines = files(__package__).joinpath("calibration.txt").read_text("utf-8").splitlines()
+        sequences = [self._splitter.framed(line, self._checkpoint.max_tokens) for line in lines]
         batches = [sequences[start::6] for start in range(6)]
         return [self._feeds(batch, max(map(len, batch))) for batch in batches]
 

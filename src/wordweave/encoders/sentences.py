@@ -9,7 +9,6 @@ from wordweave.encoders.encoder import Encoder
 from wordweave.encoders.protocol import Device, Floats, Precision, on_host
 from wordweave.encoders.weights import Weights
 from wordweave.jobs import shared_pool
-from wordweave.text import Sentence
 
 _BATCH_TOKENS = 2048
 _TEXTS_AT_ONCE = 2000
@@ -27,12 +26,11 @@ class SentenceEncoder:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A row of length 1 for each text, so that products are cosines. Reads 510 subwords."""
-        splitter, room = self._encoder.splitter, self._encoder.checkpoint.max_tokens - 2
+        splitter, limit = self._encoder.splitter, self._encoder.checkpoint.max_tokens
         first_states = np.empty((len(texts), self._weight.shape[1]), np.float32)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             sequences = [
-                (*splitter.opening, *splitter(Sentence.split(text)).ids[:room], *splitter.closing)
-                for text in texts[start : start + _TEXTS_AT_ONCE]
+                splitter.framed(text, limit) for text in texts[start : start + _TEXTS_AT_ONCE]
             ]
             states = self._encoder.states(sequences, _BATCH_TOKENS, shared_pool())
             for row, ids in enumerate(sequences, start):

@@ -54,6 +54,11 @@ class SubwordSplitter:
         words = list(chain.from_iterable(map(self._split_token, tokens)))
         return Subwords(list(chain.from_iterable(words)), list(map(len, words)))
 
+    def framed(self, text: str, max_tokens: int) -> tuple[int, ...]:
+        """As much of a text as one sequence holds, between the model's control tokens."""
+        room = max_tokens - len(self.opening + self.closing)
+        return *self.opening, *self(Sentence.split(text)).ids[:room], *self.closing
+
     def _split_anew(self, token: tuple[str, ...]) -> list[list[int]]:
         """The ids of each word in a run without spaces, as the model would see that run."""
         words = [unicodedata.normalize("NFC", word.translate(_INVISIBLE)) for word in token]

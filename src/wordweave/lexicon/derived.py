@@ -90,7 +90,7 @@ class Derived:
     def cuts(self, start: int, end: int, places: int) -> list[int]:
         """Boundaries between pairs that part this text evenly, into about `places` or fewer."""
         wanted = np.linspace(start, end, ceil((end - start) / places) + 1)[1:-1].astype(int)
-        pairs = ((self.bounds.search(place)[0] - 1) // 2 for place in wanted.tolist())
+        pairs = map(self._pair_number, wanted.tolist())
         return sorted({start, *(self.bounds[2 * pair] for pair in pairs), end})
 
     def read_census(self, vocabulary: Vocabulary | None = None) -> "Census":
@@ -153,9 +153,12 @@ class Derived:
         self.layers = [*(layer for layer in self.layers if layer < since), since]
         self.layer_starts.write(np.array(self.layers))
 
+    def _pair_number(self, place: int) -> int:
+        return (self.bounds.search(place)[0] - 1) // 2
+
     def pair_at(self, place: int) -> tuple[tuple[str, str], list[int]]:
         """The pair in which a place lies, and its three boundaries."""
-        number = (self.bounds.search(place)[0] - 1) // 2
+        number = self._pair_number(place)
         pair = self.corpus.pair(self.digests[number])
         return pair, self.bounds.read(2 * number, 2 * number + 3).tolist()
 

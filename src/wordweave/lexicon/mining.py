@@ -38,7 +38,7 @@ def mine(corpus: Corpus, job: Job, budget: Budget, new: int | None = None) -> No
     if new is not None and corpus.derivation == DERIVATION:
         if not new:
             return
-        if not _is_outgrown(int(derived.learned.read()[0]), len(derived.digests), new):
+        if not _is_outgrown(derived.learned[0], len(derived.digests), new):
             return _extend(derived, corpus.newest_rows(new), job, budget)
     derived.begin()
     _extend(derived, corpus.rows(), job, budget)
